@@ -37,6 +37,11 @@ export function formatDuration(ms: number): string {
   return `${whole}${unit}${rest ? `${rest}${restUnit}` : ""}`;
 }
 
+/** UTC, to the second: the core knows no time zone. */
+export function formatTime(at: number): string {
+  return `${new Date(at).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}
+
 /** Argv as a POSIX shell would have to be given it. */
 export function shellLine(argv: string[]): string {
   return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");

@@ -1,0 +1,21 @@
+import { beginEnding, type Ending, start } from "../run.ts";
+import { slotsInUse } from "./analysis.ts";
+import type { LoopDraft } from "./state.ts";
+
+/** Decides the run. Its result is the last gated tree, else the first slot's. */
+export function endLoop(draft: LoopDraft, ending: Ending): void {
+  const { spec, state, notes } = draft;
+  if (state.ending) return;
+  beginEnding(draft, ending);
+  state.rounds = [];
+  for (const [name, slot] of Object.entries(state.slots)) {
+    const unsent = slot.queue.filter((turn) => turn.attempt === 0).length;
+    if (ending.ok && unsent > 0) {
+      notes.push({ is: "warning", slot: name, text: `the run finished with ${unsent} of ${name}'s prompts unsent` });
+    }
+    Object.assign(slot, { phase: { is: "idle" }, queue: [], halted: null, blocked: null, waitsFor: null });
+    slot.agent = slot.agent === "none" || slot.agent === "wanted" ? "none" : "started";
+  }
+  const slot = state.gated?.slot ?? slotsInUse(spec)[0] ?? spec.slots[0]?.name ?? "";
+  start(state, { do: "close", ending, slot, gated: state.gated?.snapshot ?? null });
+}

@@ -1,0 +1,63 @@
+/** The words around a prompt. They name its turn, and keep a leading `/` or `!` or a last `\` from meaning anything. */
+import { inert } from "../text.ts";
+import type { Ask } from "./analysis.ts";
+
+export interface Framing {
+  delivery: string;
+  handoff: string;
+  asks: Ask[];
+  /** The command lines that the slot may run to check its work. */
+  commands: string[];
+  /** Set when the tree holds another slot's work. */
+  follows?: { leader: string; base: string };
+}
+
+const MARKER = /\[herdr-loop (\S+\/\S+\/\d+(?:\.\d+)?)\]/;
+
+export function deliveryIn(text: string): string | null {
+  return MARKER.exec(text.slice(0, 4096))?.[1] ?? null;
+}
+
+/** The turn that a delivery is an attempt at. */
+export function turnOf(delivery: string): string {
+  return delivery.replace(/\.\d+$/, "");
+}
+
+export function framePrompt(body: string, { delivery, handoff, asks, commands, follows }: Framing): string {
+  const parts = [`[herdr-loop ${delivery}]`, body];
+  if (follows) parts.push(`This tree holds the work of "${follows.leader}". To see it: git diff ${follows.base}`);
+  if (commands.length > 0) {
+    parts.push(
+      `Your work is checked with the following, which you may run exactly as written:\n${commands.join("\n")}`,
+    );
+  }
+  return inert([...parts, handoffInstructions(handoff, asks)].join("\n\n"));
+}
+
+/** Stands in for a prompt that the agent has had before, or that is not safe to type. */
+export function pointTo(file: string, delivery: string, why: "continue" | "read"): string {
+  const text =
+    why === "continue"
+      ? `Your last turn was cut short. Carry on from where you were. If you need its instructions again, read ${file}`
+      : `Your instructions for this turn are in a file. Read all of it, then carry them out: ${file}`;
+  return inert(`[herdr-loop ${delivery}]\n\n${text}\n\nEnd your turn when the work is done.`);
+}
+
+export function frameSteer(text: string): string {
+  return inert(`A note from the person running this loop:\n\n${text}\n\n(End of the note.)`);
+}
+
+export function reminderBody(lack: string, task: string | undefined): string {
+  const reminder = `Your last turn gave no verdict: ${lack}. Write the handoff now.`;
+  return task ? `${reminder} That turn's instructions were:\n\n${task}` : reminder;
+}
+
+function handoffInstructions(path: string, asks: Ask[]): string {
+  const opening = `When you are done, write your handoff (a short note for whoever comes next) to ${path}`;
+  if (asks.length === 0) return `${opening}\nThen end your turn.`;
+  const fields = asks.map(
+    ({ key, values }) => `${key}: ${values.length > 0 ? `<${values.join(" | ")}>` : "<your answer>"}`,
+  );
+  const other = asks.some((ask) => ask.values.length > 0) ? "If no listed value is true, give one of your own. " : "";
+  return `${opening}\nStart it with this YAML front matter:\n\n---\n${fields.join("\n")}\n---\n\n${other}Then end your turn.`;
+}

@@ -1,0 +1,125 @@
+import type { LoopSpec } from "../../manifest/spec.ts";
+import { finishStep, park, recordResult, resumeRun, type Step, settle, start } from "../run.ts";
+import { newTurn, onPermit, takeOver } from "./delivery.ts";
+import { endLoop } from "./ending.ts";
+import { endIfPastTimeout, onFailure } from "./failures.ts";
+import { onApprove, onGated } from "./gating.ts";
+import { progress } from "./progress.ts";
+import { type LoopDraft, type LoopInput, type LoopState, slotSpec, slotState } from "./state.ts";
+import { onAgentEvent, onCollected } from "./turns.ts";
+
+/** The loop reducer. It is pure, and an input that comes twice, or after its effect was cancelled, changes nothing. */
+export function stepLoop(spec: LoopSpec, before: LoopState, input: LoopInput, at: number): Step<LoopState> {
+  const draft: LoopDraft = { spec, state: JSON.parse(JSON.stringify(before)) as LoopState, notes: [] };
+  draft.state.now = Math.max(before.now, at);
+  apply(draft, input, before.now);
+  if (!draft.state.stopped) progress(draft);
+  return finishStep(before, draft.state, draft.notes);
+}
+
+function apply(draft: LoopDraft, input: LoopInput, previous: number): void {
+  const { spec, state, notes } = draft;
+  if (state.result && input.is !== "done" && input.is !== "effect-failed") return;
+  switch (input.is) {
+    case "tick":
+      return;
+    case "remark":
+      notes.push({ is: "warning", text: input.text });
+      return;
+    case "prepared": {
+      const effect = settle(state, input.effect);
+      if (effect?.do !== "prepare") return;
+      state.places[effect.place] = { ...input.tree, latest: input.tree.base, version: 0 };
+      notes.push({ is: "tree", slot: effect.slot, cwd: input.tree.cwd, branch: input.tree.branch });
+      return;
+    }
+    case "permit":
+      if (!state.ending) onPermit(draft, input.slot);
+      return;
+    case "permit-wait":
+      slotState(state, input.slot).waitsFor = input.why;
+      notes.push({ is: "info", slot: input.slot, text: `${input.slot} waits for ${input.why}` });
+      if (input.until) endIfPastTimeout(draft, slotSpec(spec, input.slot).kind, input.until);
+      return;
+    case "agent":
+      onAgentEvent(draft, input.slot, input.cursor, input.event);
+      return;
+    case "collected":
+      onCollected(draft, input);
+      return;
+    case "gated":
+      onGated(draft, input);
+      return;
+    case "approve":
+      onApprove(draft, input.accept);
+      return;
+    case "done":
+    case "effect-failed":
+      onSettled(draft, input.effect, input.is === "done" ? undefined : input.message);
+      return;
+    case "steer":
+      onSteer(draft, input.slot, input.text, input.midTurn);
+      return;
+    case "steer-missed": {
+      const effect = settle(state, input.effect);
+      if (effect?.do === "steer") onSteer(draft, effect.slot, effect.text, false);
+      return;
+    }
+    case "pause":
+      if (!state.paused && !state.ending) notes.push({ is: "info", text: "paused: turns under way will finish" });
+      state.paused = !state.ending;
+      return;
+    case "stop":
+      if (!state.stopped) notes.push({ is: "info", text: "stopped" });
+      state.stopped = input.by;
+      return;
+    case "resume":
+      onResume(draft, input.restart ? state.now - previous : 0, input.retry);
+      return;
+    case "cancel":
+      endLoop(draft, input.ending);
+      return;
+    case "closed": {
+      if (!settle(state, input.effect) || !state.ending) return;
+      const { checked = false, passed = [] } = state.gated ?? {};
+      const last = state.last && slotState(state, state.last.slot).handoff;
+      const handoff = last ? { path: last.path, written: last.written, fields: last.fields } : null;
+      recordResult(draft, { ...state.ending, work: input.work, checked, gates: passed, handoff }, input.kept);
+    }
+  }
+}
+
+function onSettled(draft: LoopDraft, id: string, problem: string | undefined): void {
+  const { state } = draft;
+  const effect = state.pending[id];
+  if (effect?.do === "launch") {
+    // An agent that failed to start early is started again with its first prompt, whose failure is the one to report.
+    settle(state, id);
+    slotState(state, effect.slot).agent = "started";
+    if (problem)
+      draft.notes.push({ is: "warning", slot: effect.slot, text: `${effect.slot} did not start: ${problem}` });
+  } else if (problem === undefined) settle(state, id);
+  else if (effect?.do === "deliver") onFailure(draft, effect.slot, { cause: "error", message: problem });
+  else park(draft, id, problem);
+}
+
+function onSteer({ state }: LoopDraft, name: string, text: string, midTurn: boolean): void {
+  if (state.ending) return;
+  const slot = slotState(state, name);
+  if (midTurn && slot.phase.is === "working" && !slot.blocked) start(state, { do: "steer", slot: name, text });
+  else {
+    takeOver(state, name, slot);
+    slot.queue.push(newTurn({ template: "{{text}}", values: { text }, by: "steer" }));
+  }
+}
+
+function onResume({ state, notes }: LoopDraft, downMs: number, retry: boolean): void {
+  notes.push({ is: "info", text: "resumed" });
+  resumeRun(state, retry);
+  for (const slot of Object.values(state.slots)) {
+    if (retry) slot.halted = null;
+    if (slot.phase.is === "working" && slot.phase.deadline !== null && !slot.blocked) slot.phase.deadline += downMs;
+  }
+  // A gate that was cut short may have changed its tree.
+  for (const effect of Object.values(state.pending)) if (effect.do === "gate" && downMs > 0) effect.fresh = false;
+}

@@ -1,0 +1,135 @@
+/** A turn's course, as its agent reports it, up to the point where rules may run. */
+import type { AgentEvent } from "../agent-event.ts";
+import type { Handoff } from "../field.ts";
+import { escalate, outOfBudget, settle, start } from "../run.ts";
+import { addSpend, overspent, type Spend, UNKNOWN_SPEND } from "../spend.ts";
+import { own } from "../template.ts";
+import { asksOf } from "./analysis.ts";
+import { onBlocked, onUnblocked } from "./blocked.ts";
+import { newTurn, takeOver } from "./delivery.ts";
+import { endLoop } from "./ending.ts";
+import { onFailure } from "./failures.ts";
+import { gateIn } from "./places.ts";
+import { openRound } from "./rounds.ts";
+import { type LoopDraft, type LoopInput, type LoopState, type Prompt, placeOf, slotSpec, slotState } from "./state.ts";
+
+/** A harness reports its last spend just before the end of its turn, and that turn is paid for. */
+const SPEND_GRACE_MS = 1000;
+
+export function onAgentEvent(draft: LoopDraft, name: string, cursor: number, event: AgentEvent): void {
+  const slot = slotState(draft.state, name);
+  if (cursor <= slot.cursor) return;
+  slot.cursor = cursor;
+  if (event.is === "spent") onSpent(draft, name, event.spend);
+  if (draft.state.ending) return;
+  if (event.is === "person-started") onPersonStarted(draft, name);
+  else if (event.is === "blocked") onBlocked(draft, name, event.dialog);
+  else if (event.is === "unblocked") onUnblocked(draft, name);
+  else if (event.is !== "spent" && slot.phase.is === "working" && slot.phase.delivery === event.delivery) {
+    onUnblocked(draft, name);
+    if (event.is === "failed") onFailure(draft, name, event.failure);
+    else {
+      const { effect, turn, startedAt } = slot.phase;
+      if (effect) settle(draft.state, effect);
+      const collect = start(draft.state, { do: "collect", slot: name, turn: slot.turns + 1 });
+      slot.phase = {
+        is: "collecting",
+        turn,
+        startedAt,
+        effect: collect,
+        structured: event.structured,
+        denied: event.denied,
+      };
+      slot.since = draft.state.now;
+    }
+  }
+}
+
+function onPersonStarted(draft: LoopDraft, name: string): void {
+  const { spec, state, notes } = draft;
+  const slot = slotState(state, name);
+  // Our own prompt is on its way, and its turn will take in what the person does.
+  if (slot.phase.is === "working") return;
+  // The snapshot in hand would catch the new turn half done, so the two turns count as one.
+  const merged = slot.phase.is === "collecting" ? slot.phase : undefined;
+  if (merged) settle(state, merged.effect);
+  takeOver(state, name, slot);
+  const unfinished = slot.queue[0]?.attempt && slot.queue[0].heard ? slot.queue.shift() : undefined;
+  const turn = merged?.turn ?? unfinished ?? newTurn(null);
+  const deadline = state.now + spec.turnTimeoutMs;
+  slot.phase = { is: "working", turn, effect: null, delivery: null, startedAt: state.now, deadline };
+  slot.since = state.now;
+  if (slot.agent !== "starting") slot.agent = "started";
+  notes.push({ is: "turn-start", slot: name, turn: slot.turns + 1, attempt: turn.attempt, by: "a person" });
+
+  const gate = gateIn(draft, slotSpec(spec, name).place);
+  const firing = state.rounds.find((round) => gate && round.firing?.awaits === gate)?.firing;
+  if (gate && firing && settle(state, gate)) {
+    firing.awaits = null;
+    notes.push({ is: "info", slot: name, text: `the gate in ${name}'s tree will run again after this turn` });
+  }
+}
+
+export function knownSpend(state: LoopState): Spend {
+  return Object.values(state.slots).reduce((sum, slot) => addSpend(sum, slot.spend), UNKNOWN_SPEND);
+}
+
+function onSpent(draft: LoopDraft, name: string, spend: Partial<Spend>): void {
+  const { spec, state } = draft;
+  const slot = slotState(state, name);
+  slot.spend = addSpend(slot.spend, spend);
+  const detail = overspent(spec, knownSpend(state));
+  if (!detail || state.ending) return;
+  const by = state.exhausted?.by ?? null;
+  state.exhausted = { ending: outOfBudget(detail), by: by ?? state.now + SPEND_GRACE_MS };
+  if (by !== null && by <= state.now && slot.phase.is === "working") endLoop(draft, state.exhausted.ending);
+}
+
+export function onCollected(draft: LoopDraft, input: Extract<LoopInput, { is: "collected" }>): void {
+  const { spec, state, notes } = draft;
+  const effect = settle(state, input.effect);
+  if (effect?.do !== "collect") return;
+  const name = effect.slot;
+  const slot = slotState(state, name);
+  const place = placeOf(draft, name);
+  if (slot.phase.is !== "collecting" || !place) return;
+  const { turn, denied, structured, startedAt } = slot.phase;
+  const { snapshot, handoff } = input;
+  const changed = snapshot.tree !== place.latest.tree;
+  const before = changed ? place.latest.commit : snapshot.commit;
+  const ms = slot.since - startedAt;
+  notes.push({ is: "turn-end", slot: name, turn: effect.turn, ms, before, commit: snapshot.commit, handoff, denied });
+  if (changed) place.version++;
+  place.latest = snapshot;
+  draft.fresh = slotSpec(spec, name).place;
+  const basis = { [draft.fresh]: place.version, ...(slot.source && { [slot.source.place]: slot.source.version }) };
+  Object.assign(slot, { phase: { is: "idle" }, turns: effect.turn, deliveries: 0, structured, output: input.output });
+  slot.handoff = { ...handoff, basis };
+
+  const halt = (reason: string, again: Prompt | null) => {
+    slot.queue.unshift(newTurn(again));
+    slot.halted = { droppable: true };
+    escalate(draft, { type: "retry", slot: name, status: "idle", reason, rule: turn.prompt?.by });
+  };
+  const lack = missingVerdict(draft, name, handoff);
+  if (spec.strict && !structured) {
+    const reason = `${name}'s turn ended according to its screen alone, and strict acts only on an agent's own report`;
+    escalate(draft, { type: "attention", slot: name, status: "idle", reason });
+  } else if (denied.length > 0 && !changed && !handoff.written) {
+    halt(`${name} was denied ${denied.join(", ")} and did nothing; its args can allow more`, turn.prompt);
+  } else if (lack) {
+    const reminder = { template: "", values: {}, ...turn.prompt, by: "a reminder", reminder: lack };
+    if (turn.prompt?.reminder) halt(`${name} gave no verdict after a reminder: ${lack}`, reminder);
+    else slot.queue.unshift(newTurn(reminder));
+  } else openRound(draft, name);
+}
+
+function missingVerdict({ spec }: LoopDraft, name: string, handoff: Handoff): string | undefined {
+  const asks = asksOf(spec, name);
+  const compared = asks.filter((ask) => ask.values.length > 0);
+  const absent = compared.filter((ask) => own(handoff.fields, ask.key) === undefined);
+  const answered = asks.some((ask) => ask.tested && own(handoff.fields, ask.key) !== undefined);
+  if (absent.length === 0 || (answered && !absent.some((ask) => ask.required))) return undefined;
+  if (!handoff.written) return "the handoff file was not written";
+  return handoff.problem ?? `the handoff's front matter has no ${absent.map((ask) => ask.key).join(" or ")}`;
+}

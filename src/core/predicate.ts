@@ -1,0 +1,42 @@
+import type { Predicate } from "../manifest/spec.ts";
+
+export type Leaf = Extract<Predicate, { field: string }>;
+
+/** What each field that was looked at held; null where it had no value. */
+export type Seen = Record<string, string | null>;
+
+/** Evaluates every leaf, without short cuts, so that `seen` explains the whole predicate. */
+export function holds(predicate: Predicate, lookup: (field: string) => string | undefined, seen: Seen = {}): boolean {
+  switch (predicate.op) {
+    case "all":
+      return predicate.filters.map((filter) => holds(filter, lookup, seen)).every(Boolean);
+    case "any":
+      return predicate.filters.map((filter) => holds(filter, lookup, seen)).some(Boolean);
+    case "not":
+      return !holds(predicate.filter, lookup, seen);
+    default: {
+      const value = lookup(predicate.field);
+      seen[predicate.field] = value?.slice(0, 200) ?? null;
+      if (value === undefined) return false;
+      const actual = canonical(predicate.field, value);
+      return predicate.op === "exists" || valuesOf(predicate).some((it) => canonical(predicate.field, it) === actual);
+    }
+  }
+}
+
+export function leavesOf(predicate: Predicate, negated = false): { leaf: Leaf; negated: boolean }[] {
+  if ("field" in predicate) return [{ leaf: predicate, negated }];
+  if (predicate.op === "not") return leavesOf(predicate.filter, true);
+  return predicate.filters.flatMap((filter) => leavesOf(filter, negated));
+}
+
+export function valuesOf(leaf: Leaf): string[] {
+  if (leaf.op === "exists") return [];
+  return leaf.op === "eq" ? [leaf.value] : leaf.values;
+}
+
+/** `done` is `idle` that nobody has looked at yet. An agent that writes "Clean" means "clean". */
+function canonical(field: string, value: string): string {
+  if (/(^|\.)handoff\./.test(field)) return value.trim().toLowerCase();
+  return value === "done" && /^(slot\.[^.]+\.)?status$/.test(field) ? "idle" : value;
+}

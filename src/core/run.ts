@@ -1,0 +1,209 @@
+/** What the loop and graph reducers have in common: pending effects, escalations, holds and the end of a run. */
+import type { Check, EnvRef, Settings } from "../manifest/spec.ts";
+import type { Handoff } from "./field.ts";
+import type { Note } from "./notes.ts";
+import { formatDuration } from "./text.ts";
+
+export interface Snapshot {
+  commit: string;
+  tree: string;
+}
+
+export interface Escalation {
+  id: string;
+  /** `approval` is closed by `approve`, `blocked` in the pane, `retry` by `resume`, and `attention` by a new turn. */
+  type: "approval" | "blocked" | "retry" | "attention";
+  reason: string;
+  rule?: string;
+  slot?: string;
+  node?: string;
+  status?: string;
+  /** When the slot came to have that status. */
+  since: number;
+  dialog?: string;
+  open: boolean;
+}
+
+export interface Ending {
+  ok: boolean;
+  reason: string;
+  detail?: string;
+}
+
+/** A gate as it ran, so that `land` can run it again. */
+export interface PassedGate {
+  checks: Check[];
+  timeoutMs: number;
+  env?: EnvRef;
+}
+
+/** Where the run's work is. */
+export interface Delivered extends Snapshot {
+  branch: string | null;
+  /** The user's own folder, if the work was done in it. */
+  inPlace: string | null;
+  changed: boolean;
+  /** The first of the changed files, and how many there are. */
+  files: string[];
+  fileCount: number;
+  /** Things that the user should know, such as work that is kept outside the result. */
+  remarks: string[];
+}
+
+export interface Result extends Ending {
+  work: Delivered | null;
+  checked: boolean;
+  gates: PassedGate[];
+  handoff: Handoff | null;
+}
+
+export interface RunState<Effect> {
+  run: string;
+  serial: number;
+  startedAt: number;
+  /** The time of the latest input. */
+  now: number;
+  /** Effects that have been decided and have not reported, by id. Taking one out cancels it. */
+  pending: Record<string, Effect | Notify>;
+  /** Effects that could not be carried out, until `resume` tries them again. */
+  parked: Record<string, Effect | Notify>;
+  paused: boolean;
+  stopped: "command" | "signal" | null;
+  waiting: { why: string; forPerson: boolean } | null;
+  escalations: Escalation[];
+  ending: Ending | null;
+  result: Result | null;
+}
+
+export interface Notify {
+  do: "notify";
+  escalation: Escalation;
+}
+
+export type RunInput =
+  | { is: "tick" }
+  | { is: "done"; effect: string }
+  | { is: "effect-failed"; effect: string; message: string }
+  | { is: "closed"; effect: string; work: Delivered | null; kept: string[] }
+  | { is: "remark"; text: string }
+  | { is: "pause" }
+  | { is: "stop"; by: "command" | "signal" }
+  /** `restart`: a new process has taken the run. `retry`: a person asks for another try at what was escalated. */
+  | { is: "resume"; restart: boolean; retry: boolean }
+  | { is: "cancel"; ending: Ending };
+
+export interface Step<State> {
+  state: State;
+  /** The ids of the effects that this step added to `state.pending`. */
+  effects: string[];
+  notes: Note[];
+}
+
+/** A step in the making. `state` is a copy, which the handlers change freely. */
+export interface Draft<Effect> {
+  spec: Settings;
+  state: RunState<Effect>;
+  notes: Note[];
+}
+
+const KEPT_ESCALATIONS = 50;
+
+export function newRunState<Effect>(run: string, now: number): RunState<Effect> {
+  const idle = { paused: false, stopped: null, waiting: null, ending: null, result: null };
+  return { run, serial: 0, startedAt: now, now, pending: {}, parked: {}, escalations: [], ...idle };
+}
+
+export function finishStep<State extends RunState<unknown>>(before: State, state: State, notes: Note[]): Step<State> {
+  return { state, notes, effects: Object.keys(state.pending).filter((id) => !(id in before.pending)) };
+}
+
+export function start<Effect extends { do: string }>(state: RunState<Effect>, effect: Effect | Notify): string {
+  const id = `${effect.do}-${++state.serial}`;
+  state.pending[id] = effect;
+  return id;
+}
+
+/** Takes an effect that reported off the list. Gives undefined for one that was cancelled or has reported before. */
+export function settle<Effect>(state: RunState<Effect>, id: string): Effect | Notify | undefined {
+  const effect = state.pending[id];
+  delete state.pending[id];
+  return effect;
+}
+
+export function escalate<Effect extends { do: string }>(
+  { state, notes }: Draft<Effect>,
+  details: Omit<Escalation, "id" | "open" | "since"> & { since?: number },
+): string {
+  const escalation = { since: state.now, ...details, id: `escalation-${++state.serial}`, open: true };
+  const excess = state.escalations.length - KEPT_ESCALATIONS;
+  state.escalations = [...state.escalations.filter((it, index) => it.open || index > excess), escalation];
+  notes.push({ is: "escalation", escalation: { ...escalation } });
+  start(state, { do: "notify", escalation: { ...escalation } });
+  return escalation.id;
+}
+
+export function openEscalations(state: RunState<unknown>): Escalation[] {
+  return state.escalations.filter((it) => it.open);
+}
+
+export function closeEscalations(state: RunState<unknown>, which: (escalation: Escalation) => boolean): void {
+  for (const escalation of state.escalations) if (escalation.open && which(escalation)) escalation.open = false;
+}
+
+export function park<Effect extends { do: string }>(draft: Draft<Effect>, id: string, message: string): void {
+  const effect = settle(draft.state, id);
+  if (!effect) return;
+  if (effect.do === "notify") {
+    draft.notes.push({ is: "warning", text: message });
+    return;
+  }
+  draft.state.parked[id] = effect;
+  escalate(draft, { type: "retry", reason: message, ...("slot" in effect && { slot: String(effect.slot) }) });
+}
+
+export function resumeRun(state: RunState<unknown>, retry: boolean): void {
+  state.stopped = null;
+  if (!retry) return;
+  state.paused = false;
+  Object.assign(state.pending, state.parked);
+  state.parked = {};
+  closeEscalations(state, (it) => it.type === "retry");
+}
+
+/** Cancels everything but notifications. The caller starts the effect that closes the run. */
+export function beginEnding<Effect extends { do: string }>({ state }: Draft<Effect>, ending: Ending): void {
+  state.ending = ending;
+  state.waiting = null;
+  state.paused = false;
+  state.parked = {};
+  for (const [id, effect] of Object.entries(state.pending)) if (effect.do !== "notify") delete state.pending[id];
+  closeEscalations(state, () => true);
+}
+
+export function recordResult<Effect extends { do: string }>(draft: Draft<Effect>, result: Result, kept: string[]) {
+  for (const reason of kept) escalate(draft, { type: "attention", reason });
+  draft.state.result = result;
+  draft.notes.push({ is: "end", ending: { ok: result.ok, reason: result.reason, detail: result.detail } });
+}
+
+export function runDeadline(spec: Settings, state: RunState<unknown>): number {
+  return spec.timeoutMs === undefined ? Number.POSITIVE_INFINITY : state.startedAt + spec.timeoutMs;
+}
+
+export function timedOut(spec: Settings): Ending {
+  return { ok: false, reason: "loop:timeout", detail: `the timeout of ${formatDuration(spec.timeoutMs ?? 0)} ran out` };
+}
+
+export function outOfBudget(detail: string): Ending {
+  return { ok: false, reason: "loop:budget-exhausted", detail };
+}
+
+/** Why a run in which nothing is working needs a person, if it does. */
+export function personNeeded(state: RunState<unknown>): RunState<unknown>["waiting"] {
+  const why = openEscalations(state)[0]?.reason ?? (state.paused ? "paused" : undefined);
+  return why === undefined ? null : { why, forPerson: true };
+}
+
+export function isNotifying(state: RunState<{ do: string }>): boolean {
+  return Object.values(state.pending).some((effect) => effect.do === "notify");
+}

@@ -1,0 +1,31 @@
+import type { GateResult, TestCounts } from "../../core/gate-result.ts";
+import type { Check } from "../../manifest/spec.ts";
+import type { OutputFile } from "../output.ts";
+import type { GateRequest } from "../request.ts";
+
+export type CheckOf<Type extends Check["type"]> = Extract<Check, { type: Type }>;
+
+/** What one check found. */
+export interface Finding {
+  status: GateResult["status"];
+  /** Quotes none of the output. */
+  summary: string;
+  /** What the agent needs to see, the most useful first. */
+  evidence?: string;
+  /** Stands for the failures in the fingerprint, where `evidence` holds only some of them. */
+  identity?: string;
+  exitCode?: number | null;
+  tests?: TestCounts;
+  images?: string[];
+}
+
+export interface CheckContext extends GateRequest {
+  stdout: OutputFile;
+  stderr: OutputFile;
+  /** What is left of the gate's time. */
+  remainingMs(): number;
+}
+
+export const passed = (summary: string): Finding => ({ status: "passed", summary });
+
+export const failed = (summary: string, evidence?: string): Finding => ({ status: "failed", summary, evidence });

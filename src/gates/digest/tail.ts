@@ -1,0 +1,16 @@
+import type { FileRef } from "../../core/gate-result.ts";
+import { inert } from "../../core/text.ts";
+import { readTail } from "../../system/files.ts";
+
+/** The last whole lines of each stream, in `limit` bytes together. */
+export function tails(streams: FileRef[], limit = 6000): string {
+  const written = streams.filter(({ start = 0, end }) => start !== end);
+  return written
+    .map((stream) => {
+      const { text, cut } = readTail(stream, Math.floor(limit / written.length));
+      const shown = inert(text).trimEnd();
+      return cut > 0 ? `…\n${shown.slice(shown.indexOf("\n") + 1)}` : shown;
+    })
+    .filter(Boolean)
+    .join("\n");
+}

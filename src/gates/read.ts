@@ -35,13 +35,23 @@ export async function* texts(ref: FileRef, signal?: AbortSignal): AsyncGenerator
   for await (const chunk of chunks(ref, signal)) yield decoder.write(chunk);
 }
 
+interface LineOptions {
+  signal?: AbortSignal;
+  /** Says whether a run of lines is worth splitting. */
+  matters?(text: string): boolean;
+}
+
 /** Visits each line as a terminal would show it, cut at 4,096 characters. */
-export async function eachLine(ref: FileRef, visit: (line: string) => void, signal?: AbortSignal): Promise<void> {
+export async function eachLine(ref: FileRef, visit: (line: string) => void, options: LineOptions): Promise<void> {
   let rest = "";
-  for await (const text of texts(ref, signal)) {
-    const lines = (rest + text).split("\n");
-    rest = (lines.pop() ?? "").slice(0, LINE_LIMIT);
-    for (const line of lines) visit(shown(line));
+  for await (const text of texts(ref, options.signal)) {
+    const end = text.lastIndexOf("\n");
+    if (end >= 0) {
+      const whole = rest + text.slice(0, end);
+      if (options.matters?.(whole) ?? true) for (const line of whole.split("\n")) visit(shown(line));
+      rest = "";
+    }
+    rest += text.slice(end + 1, end + 1 + LINE_LIMIT - rest.length);
   }
   if (rest) visit(shown(rest));
 }

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import type { GateResult, TestCounts } from "../core/gate-result.ts";
+import type { GateResult } from "../core/gate-result.ts";
 import { formatDuration, oneLine, plural } from "../core/text.ts";
 import type { Check } from "../manifest/spec.ts";
 import type { CheckContext, Finding } from "./checks/finding.ts";
@@ -7,6 +7,8 @@ import { nameCheck, runCheck } from "./checks/index.ts";
 import { composeDigest } from "./digest/compose.ts";
 import { fingerprint } from "./digest/fingerprint.ts";
 import { OutputFile } from "./output.ts";
+import { recordReports } from "./reports/record.ts";
+import { addReports, countsOf } from "./reports/report.ts";
 import type { GateRequest } from "./request.ts";
 
 type Named = Finding & { name: string };
@@ -24,12 +26,13 @@ export async function runGate(request: GateRequest): Promise<GateResult> {
     const remainingMs = () => Math.min(request.timeoutMs - (performance.now() - started), 2 ** 31 - 1);
     const findings: Named[] = [];
     for (const [index, check] of request.checks.entries()) {
-      const context = { ...request, files: `${request.files}.${index + 1}`, stdout: log, stderr: errors, remainingMs };
+      const context = { ...request, own: `${request.files}.${index + 1}`, stdout: log, stderr: errors, remainingMs };
       findings.push({ ...(await attempt(check, context)), name: nameCheck(check) });
     }
     const stdout = log.since(0);
     const stderr = errors.since(0);
     await log.append(stderr, request.signal);
+    recordReports(request, log.file, findings);
     const durationMs = Math.round(performance.now() - started);
     return { ...conclude(findings, request, log.file), durationMs, log: log.file, stdout, stderr };
   } finally {
@@ -54,7 +57,7 @@ function conclude(findings: Named[], { files, cwd }: GateRequest, log: string) {
   const open = WORST_FIRST.flatMap((status) => findings.filter((finding) => finding.status === status));
   const [worst] = open;
   const ran = [...open, ...findings].find((finding) => finding.exitCode !== undefined);
-  const counts = findings.flatMap((finding) => finding.tests ?? []);
+  const counts = findings.flatMap((finding) => finding.report ?? []);
   const images = findings.flatMap((finding) => finding.images ?? []);
   const file = `${files}.failures`;
   if (worst) {
@@ -68,7 +71,7 @@ function conclude(findings: Named[], { files, cwd }: GateRequest, log: string) {
     exitCode: ran?.exitCode ?? null,
     failures: worst ? { file } : { file: log, start: 0, end: 0 },
     fingerprint: worst ? fingerprint(identities.flat().join("\n"), [files, cwd]) : "",
-    ...(counts.length > 0 && { tests: counts.reduce(addCounts) }),
+    ...(counts.length > 0 && { tests: countsOf(counts.reduce(addReports)) }),
     ...(images.length > 0 && { images }),
   };
 }
@@ -77,8 +80,4 @@ function summarize(findings: Named[], [worst, ...others]: Named[]): string {
   if (findings.length === 1) return findings[0]?.summary ?? "";
   if (!worst) return `${plural(findings.length, "check")} passed`;
   return `${others.length + 1} of ${findings.length} checks did not pass; ${worst.name}: ${worst.summary}`;
-}
-
-function addCounts(a: TestCounts, b: TestCounts): TestCounts {
-  return { passed: a.passed + b.passed, failed: a.failed + b.failed, skipped: a.skipped + b.skipped };
 }

@@ -1,14 +1,28 @@
-import { formatDuration } from "../../core/text.ts";
-import { describeExit, runGroup } from "../../system/process.ts";
+import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { formatDuration, plural } from "../../core/text.ts";
+import { describeExit, type Exit, runGroup } from "../../system/process.ts";
+import { Excerpts } from "../digest/excerpts.ts";
 import { tails } from "../digest/tail.ts";
+import { executed, type Report } from "../reports/report.ts";
+import { scan } from "../reports/scan.ts";
 import type { CheckContext, CheckOf, Finding } from "./finding.ts";
-import { launch } from "./launch.ts";
+import { withGoTestsListed } from "./go-flags.ts";
+import { commandLine, launch } from "./launch.ts";
+
+const EVIDENCE_BYTES = 6800;
 
 export async function checkCommand(
   check: CheckOf<"command" | "build_succeeds" | "test_passes">,
   context: CheckContext,
 ): Promise<Finding> {
-  const { cwd, env, signal, stdout, stderr } = context;
+  const { cwd, signal, stdout, stderr } = context;
+  const file = "report" in check && check.report ? resolve(cwd, check.report) : undefined;
+  if (file && existsSync(file)) {
+    copyFileSync(file, `${context.own}.earlier-report`);
+    rmSync(file);
+  }
+  const { env, verbose } = await withGoTestsListed(commandLine(check.command), context.env, cwd);
   const starts = [stdout.size, stderr.size] as const;
   const exit = await runGroup({
     ...launch(check.command, env, cwd),
@@ -18,11 +32,45 @@ export async function checkCommand(
     signal,
   });
   if (exit.cannotStart) return { status: "cannot-start", summary: exit.cannotStart, exitCode: null };
-  if (exit.code === 0 && !exit.timedOut) return { status: "passed", summary: "exit 0", exitCode: 0 };
-  return {
-    status: exit.timedOut ? "timed-out" : "failed",
-    summary: exit.timedOut ? `timed out after ${formatDuration(context.timeoutMs)}` : describeExit(exit),
-    exitCode: exit.code,
-    evidence: tails([stdout.since(starts[0]), stderr.since(starts[1])]),
-  };
+
+  const streams = [stdout.since(starts[0]), stderr.since(starts[1])];
+  const excerpts = new Excerpts([context.files, cwd]);
+  const options = { cwd, excerpts, verboseGo: verbose, signal };
+  const report = await scan(file ? [{ file }] : streams, options);
+  const objection = check.type === "test_passes" ? objectionTo(report, exit, check, file) : undefined;
+  const ok = !exit.timedOut && (check.type === "test_passes" ? objection === undefined : exit.code === 0);
+  const ending = exit.timedOut ? `timed out after ${formatDuration(context.timeoutMs)}` : describeExit(exit);
+  const details = [describeCounts(report), objection].filter(Boolean).join("; ");
+  const finding = { summary: details ? `${ending}: ${details}` : ending, exitCode: exit.code, report };
+  if (ok) return { ...finding, status: "passed" };
+
+  if (file && !excerpts.identity) await scan(streams, options);
+  const { identity } = excerpts;
+  const hints = identity ? "" : excerpts.render(EVIDENCE_BYTES / 2);
+  const tail = identity ? "" : tails(streams, EVIDENCE_BYTES - Buffer.byteLength(hints));
+  const unseen = hints.split("\n\n").filter((hint) => !hint.split("\n").every((line) => tail.includes(line)));
+  const evidence = identity ? excerpts.render(EVIDENCE_BYTES) : [...unseen, tail].join("\n\n");
+  return { ...finding, status: exit.timedOut ? "timed-out" : "failed", evidence, identity };
+}
+
+/** Undefined if the tests pass. Empty if the exit and the counts already say why not. */
+function objectionTo(report: Report | undefined, exit: Exit, check: CheckOf<"test_passes">, file?: string) {
+  if (!report) {
+    if (!file) return "the output has no test report in a known format";
+    return existsSync(file) ? `${check.report} is neither JUnit XML nor TAP` : `${check.report} was not written`;
+  }
+  if (report.cutOff) return report.cutOff;
+  if (report.broken) return "there were errors outside the tests";
+  if (executed(report) === 0) return "no tests ran";
+  const rate = check.min_pass_rate;
+  if (report.passed / executed(report) < rate) return rate < 1 ? `the pass rate is below ${rate}` : "";
+  // Only failing tests, within the rate, excuse a non-zero exit.
+  return exit.code === 0 || (exit.code !== null && report.failed > 0) ? undefined : "";
+}
+
+function describeCounts(report: Report | undefined): string {
+  if (!report || executed(report) <= 0) return "";
+  if (report.failed === 0) return `${plural(report.passed, report.byPackage ? "package" : "test")} passed`;
+  if (report.byPackage) return `${plural(report.failed, "test")} failed`;
+  return `${report.failed} of ${plural(executed(report), "test")} failed`;
 }

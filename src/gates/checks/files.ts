@@ -36,7 +36,7 @@ export async function checkMerged({ paths }: CheckOf<"merged">, { cwd, signal }:
       number++;
       if (markers.length < 20 && MARKER.test(line)) markers.push(number);
     };
-    await eachLine({ file }, visit, signal);
+    await eachLine({ file }, visit, { signal });
     if (markers.length > 0) places.push(`${path}: lines ${markers.join(", ")}`);
   }
   if (places.length === 0) return passed("no conflict markers");

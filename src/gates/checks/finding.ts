@@ -1,6 +1,7 @@
-import type { GateResult, TestCounts } from "../../core/gate-result.ts";
+import type { GateResult } from "../../core/gate-result.ts";
 import type { Check } from "../../manifest/spec.ts";
 import type { OutputFile } from "../output.ts";
+import type { Report } from "../reports/report.ts";
 import type { GateRequest } from "../request.ts";
 
 export type CheckOf<Type extends Check["type"]> = Extract<Check, { type: Type }>;
@@ -15,11 +16,13 @@ export interface Finding {
   /** Stands for the failures in the fingerprint, where `evidence` holds only some of them. */
   identity?: string;
   exitCode?: number | null;
-  tests?: TestCounts;
+  report?: Report;
   images?: string[];
 }
 
 export interface CheckContext extends GateRequest {
+  /** The start of the path of every file that this check writes. */
+  own: string;
   stdout: OutputFile;
   stderr: OutputFile;
   /** What is left of the gate's time. */

@@ -1,13 +1,21 @@
-import { oneLine, shellLine } from "../../core/text.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Check } from "../../manifest/spec.ts";
 import { checkCommand } from "./command.ts";
 import { checkFile, checkMerged } from "./files.ts";
-import { type CheckContext, type Finding, failed } from "./finding.ts";
+import type { CheckContext, Finding } from "./finding.ts";
+import { commandLine } from "./launch.ts";
 
 export async function runCheck(check: Check, context: CheckContext): Promise<Finding> {
+  if (!check.serve) return judge(check, context);
+  const { whileServing } = await import("./serve.ts");
+  return whileServing(check.serve, "url" in check ? check.url : undefined, context, () => judge(check, context));
+}
+
+async function judge(check: Check, context: CheckContext): Promise<Finding> {
   switch (check.type) {
     case "command":
     case "build_succeeds":
+    case "test_passes":
       return checkCommand(check, context);
     case "file_exists":
       return checkFile(check, context);
@@ -15,14 +23,16 @@ export async function runCheck(check: Check, context: CheckContext): Promise<Fin
       return checkMerged(check, context);
     case "grep_output":
       return (await import("./grep.ts")).checkGrep(check, context);
-    default:
-      return failed(`${check.type} is not supported`);
+    case "http_status":
+      return (await import("./http.ts")).checkHttp(check, context);
+    case "screenshot":
+      return (await import("./screenshot.ts")).checkScreenshot(check, context);
   }
 }
 
 export function nameCheck(check: Check): string {
   if ("url" in check) return `${check.type} ${oneLine(check.url)}`;
   if (!("command" in check)) return check.type;
-  const line = `\`${oneLine(typeof check.command === "string" ? check.command : shellLine(check.command))}\``;
+  const line = `\`${oneLine(commandLine(check.command))}\``;
   return check.type === "command" ? line : `${check.type} ${line}`;
 }

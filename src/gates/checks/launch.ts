@@ -1,6 +1,9 @@
+import { shellLine } from "../../core/text.ts";
 import type { Command } from "../../manifest/spec.ts";
 import type { Env } from "../../system/process.ts";
 import { which } from "../../system/which.ts";
+
+export const commandLine = (command: Command): string => (typeof command === "string" ? command : shellLine(command));
 
 /** How to start a command. A string is the author's shell line; a list is argv. */
 export function launch(command: Command, env: Env, cwd: string): { argv: string[]; env: Env } {

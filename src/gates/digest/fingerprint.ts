@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 const NOISE: RegExp[] = [
   /\b\d{4}[-/]\d\d[-/]\d\d[T _]\d\d[:_]\d\d[:_]\d\d(?:[.,_]\d+)?(?:Z|[+-]\d\d:?\d\d)?/g,
   /\b\d\d?:\d\d:\d\d(?:[.,]\d+)?\b/g,
-  /\b1\d{9}(?:\d{3})?\b/g,
+  /\b1[7-9]\d{8}(?:\d{3})?\b/g,
   /\b(?:\d{1,4}[hm] ?){0,2}\d{1,12}(?:\.\d{1,12})? ?(?:[nµμum]?s|secs?|seconds?|milliseconds?)\b/g,
   /\b(?:duration(?:_ms)?|elapsed|time)"?[:= ] ?"?[\d.e-]+/gi,
   /(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders\/[^/\s]+\/[^/\s]+\/T)\/(?:pytest-of-[^/\s]+\/)?[^/\s:'"]+/g,

@@ -1,0 +1,32 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import type { GateResult } from "../../core/gate-result.ts";
+import type { Check } from "../../manifest/spec.ts";
+import { ifExists } from "../../system/files.ts";
+import type { GateRequest } from "../request.ts";
+import type { Report } from "./report.ts";
+
+/** What one check's command did. */
+export interface Outcome {
+  exitCode?: number | null;
+  report?: Report;
+}
+
+/** The guard sees only passes, but a report in a failure also shows that a command runs tests. */
+const reporting = new Set<string>();
+
+const keyOf = (check: Check, cwd: string) => JSON.stringify([cwd, check]);
+
+/** Keeps each check's report beside the log: the guard needs more than a result's totals. */
+export function recordReports({ checks, cwd }: GateRequest, log: string, outcomes: Outcome[]): void {
+  const reported = checks.filter((_, index) => outcomes[index]?.report);
+  if (reported.length === 0) return;
+  for (const check of reported) reporting.add(keyOf(check, cwd));
+  writeFileSync(`${log}.json`, JSON.stringify(outcomes.map(({ exitCode, report }) => ({ exitCode, report }))));
+}
+
+/** By the checks' order. Empty if none had a report. */
+export function recordedReports({ log, tests }: GateResult): Outcome[] {
+  return tests ? JSON.parse(ifExists(() => readFileSync(`${log}.json`, "utf8")) ?? "[]") : [];
+}
+
+export const hasReported = (check: Check, cwd: string): boolean => reporting.has(keyOf(check, cwd));

@@ -9,7 +9,7 @@ import type { Check } from "../../src/manifest/spec.ts";
 import { readTail } from "../../src/system/files.ts";
 
 /** Contents by path; null deletes. */
-export type Files = Record<string, string | null>;
+export type Files = Record<string, string | Buffer | null>;
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), "gates-")));
 afterAll(() => rmSync(top, { recursive: true, force: true }));
@@ -28,7 +28,7 @@ export function write(root: string, files: Files): string {
     const file = join(root, path);
     mkdirSync(dirname(file), { recursive: true });
     if (content === null) rmSync(file, { recursive: true });
-    else writeFileSync(file, content, { mode: content.startsWith("#!/") ? 0o755 : 0o644 });
+    else writeFileSync(file, content);
   }
   return root;
 }

@@ -1,0 +1,62 @@
+import { constants, existsSync, lstatSync, readlinkSync } from "node:fs";
+import { copyFile, mkdir, readdir, symlink, utimes } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+/** Caches, which hold results for the real tree's sources. */
+const CACHE =
+  /^(?:\.git|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.cache|\.vite|\.vite-temp|\.vitest|\.turbo|\.nx|incremental)$/;
+/** Other people's code, which no gate edits. */
+const INSTALLED = /^(?:vendor|\.yarn|\.pnpm-store|\.tox|\.nox)$/;
+const LARGEST_COPY = 256 << 20;
+
+export interface Mirror {
+  root: string;
+  copy: string;
+  /** Never copied, should it lie in the tree. */
+  scratch: string;
+  signal: AbortSignal;
+}
+
+/**
+ * Brings a file or folder that no snapshot holds into the copy, replacing nothing. Dependencies are linked. Build
+ * output is copied: if it were shared, the next build of the real tree would take the copy's results for its own.
+ */
+export async function bring(path: string, mirror: Mirror): Promise<void> {
+  mirror.signal.throwIfAborted();
+  const [from, to] = [join(mirror.root, path), join(mirror.copy, path)];
+  const stats = lstatSync(from, { throwIfNoEntry: false });
+  const there = lstatSync(to, { throwIfNoEntry: false });
+  const name = basename(path);
+  if (
+    !stats ||
+    CACHE.test(name) ||
+    from === mirror.scratch ||
+    (there && !(there.isDirectory() && stats.isDirectory()))
+  ) {
+    return;
+  }
+  if (stats.isSymbolicLink()) return link(linkTarget(from, mirror), to);
+  if (stats.isFile()) {
+    if (stats.size > LARGEST_COPY && !/(?:^|[\\/])target[\\/]/.test(path)) return link(from, to);
+    await copyFile(from, to, constants.COPYFILE_FICLONE);
+    return utimes(to, stats.atime, stats.mtime);
+  }
+  if (!stats.isDirectory()) return;
+  // node_modules itself is a real folder, so that its links to workspace packages can lead into the copy.
+  const isPackage = /(?:^|[\\/])node_modules[\\/](?:@[^\\/]+[\\/])?(?!@|\.bin$)[^\\/]+$/.test(path);
+  if (!there && (isPackage || INSTALLED.test(name) || existsSync(join(from, "pyvenv.cfg")))) return link(from, to);
+  await mkdir(to, { recursive: true });
+  for (const child of await readdir(from)) await bring(join(path, child), mirror);
+}
+
+/** Where the copy of a link must lead: into the copy if it led into the tree, else to the same place. */
+export function linkTarget(file: string, { root, copy }: Mirror, standsAt = file): string {
+  const target = resolve(dirname(standsAt), readlinkSync(file));
+  const inside = relative(root, target);
+  return inside.split(sep)[0] === ".." || isAbsolute(inside) ? target : join(copy, inside);
+}
+
+/** A junction needs no privilege on Windows, and is an ordinary link elsewhere. */
+export function link(target: string, path: string): Promise<void> {
+  return symlink(target, path, lstatSync(target, { throwIfNoEntry: false })?.isFile() ? "file" : "junction");
+}

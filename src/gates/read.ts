@@ -39,12 +39,15 @@ interface LineOptions {
   signal?: AbortSignal;
   /** Says whether a run of lines is worth splitting. */
   matters?(text: string): boolean;
+  /** Asked before each chunk: true leaves the rest unread. */
+  enough?(): boolean;
 }
 
 /** Visits each line as a terminal would show it, cut at 4,096 characters. */
 export async function eachLine(ref: FileRef, visit: (line: string) => void, options: LineOptions): Promise<void> {
   let rest = "";
   for await (const text of texts(ref, options.signal)) {
+    if (options.enough?.()) return;
     const end = text.lastIndexOf("\n");
     if (end >= 0) {
       const whole = rest + text.slice(0, end);

@@ -11,6 +11,8 @@ import { withGoTestsListed } from "./go-flags.ts";
 import { commandLine, launch } from "./launch.ts";
 
 const EVIDENCE_BYTES = 6800;
+/** A command that used up the time still gets a digest. */
+const LEAST_READING_MS = 10_000;
 
 export async function checkCommand(
   check: CheckOf<"command" | "build_succeeds" | "test_passes">,
@@ -35,7 +37,8 @@ export async function checkCommand(
 
   const streams = [stdout.since(starts[0]), stderr.since(starts[1])];
   const excerpts = new Excerpts([context.files, cwd]);
-  const options = { cwd, excerpts, verboseGo: verbose, signal };
+  const limitMs = Math.max(context.remainingMs(), LEAST_READING_MS);
+  const options = { cwd, excerpts, verboseGo: verbose, limitMs, signal };
   const report = await scan(file ? [{ file }] : streams, options);
   const objection = check.type === "test_passes" ? objectionTo(report, exit, check, file) : undefined;
   const ok = !exit.timedOut && (check.type === "test_passes" ? objection === undefined : exit.code === 0);

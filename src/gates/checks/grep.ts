@@ -12,6 +12,8 @@ const PATTERN_LIMIT_MS = 1000;
 const exec = new Script("pattern.exec(text)");
 const sandbox = createContext();
 
+class OutOfTime extends Error {}
+
 export async function checkGrep(check: CheckOf<"grep_output">, context: CheckContext): Promise<Finding> {
   const { output } = context;
   const { source, should_match } = check;
@@ -25,8 +27,9 @@ export async function checkGrep(check: CheckOf<"grep_output">, context: CheckCon
   try {
     for (const file of files) line ??= await firstMatch(pattern, file, context);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    const summary = `the pattern ran for over ${formatDuration(PATTERN_LIMIT_MS)} and was stopped`;
+    const runaway = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    if (!runaway && !(error instanceof OutOfTime)) throw error;
+    const summary = `the pattern ran for over ${formatDuration(runaway ? PATTERN_LIMIT_MS : context.timeoutMs)} and was stopped`;
     return { status: "timed-out", summary, evidence: "Repetition inside repetition, as in (a+)+, is the usual cause." };
   }
   const summary = `the agent's ${source} ${line === undefined ? "does not match" : "matches"} /${check.pattern}/`;
@@ -34,10 +37,11 @@ export async function checkGrep(check: CheckOf<"grep_output">, context: CheckCon
   return failed(`${summary}, and it must${should_match ? "" : " not"}`, line);
 }
 
-async function firstMatch(pattern: RegExp, file: string, { signal }: CheckContext): Promise<string | undefined> {
+async function firstMatch(pattern: RegExp, file: string, context: CheckContext): Promise<string | undefined> {
   let text = "";
   let from = 0;
-  for await (const next of texts({ file }, signal)) {
+  for await (const next of texts({ file }, context.signal)) {
+    if (context.remainingMs() <= 0) throw new OutOfTime();
     // A window's cut edges are not the edges of lines: a match counts only if it starts well inside them.
     if (text.length > 2 * OVERLAP) {
       const match = search(pattern, text, from);

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Browser, chromium, errors, type Locator, type Page } from "playwright-core";
+import type { Browser, Locator, Page } from "playwright-core";
 import { formatDuration, oneLine, shellLine } from "../../core/text.ts";
 import { ifExists } from "../../system/files.ts";
 import { BROWSER_HELP, findBrowser } from "../browser.ts";
@@ -26,6 +26,7 @@ export async function checkScreenshot(check: Check, context: CheckContext): Prom
   const { env, signal } = context;
   const executablePath = findBrowser(env);
   if (!executablePath) return { status: "cannot-start", summary: `no browser was found. ${BROWSER_HELP}` };
+  const { chromium } = await import("playwright-core");
   const browser = await chromium.launch({
     executablePath,
     args: FLAGS,
@@ -110,7 +111,7 @@ async function appears(locator: Locator): Promise<boolean> {
     await locator.filter({ visible: true }).first().waitFor({ timeout: APPEAR_MS });
     return true;
   } catch (error) {
-    if (error instanceof errors.TimeoutError) return false;
+    if ((error as Error).name === "TimeoutError") return false;
     throw error;
   }
 }

@@ -43,7 +43,8 @@ export class Excerpts {
     const opener = OPENERS.find(({ rank, start }) => interrupts(rank, open?.rank) && start.test(line));
     if (opener) {
       this.close();
-      this.#open = { ...opener, lines: [line.trimStart().slice(0, LINE_LENGTH)], seen: 0 };
+      const { rank, until, through, keep } = opener;
+      this.#open = { rank, until, through, keep, lines: [line.trimStart().slice(0, LINE_LENGTH)], seen: 0 };
     } else if (open) {
       if (open.keep?.test(line) ?? true) this.#push(open, line);
       if (open.through?.test(line)) this.close();

@@ -56,7 +56,9 @@ export function readInvocation(words: string[]): Invocation {
     else if (/^--(?:require|import|loader)=/.test(word)) found.uses.push(withoutFlag(word));
     else if (!word.startsWith("-") && !PASSES_ON.test(word) && word !== "." && word !== "source") {
       const module = word.replaceAll(".", "/");
-      found.runs.push(...(previous === "-m" ? [`${module}.py`, `${module}/__main__.py`] : [word, `${word}.js`]));
+      if (previous === "-m") found.runs.push(`${module}.py`, `${module}/__main__.py`);
+      else if (interpreter) found.runs.push(word, `${word}.js`);
+      else if (/[./]/.test(word)) found.runs.push(word);
       // A bare `test` is the shell's own.
       if (/[./]/.test(word) && TEST_WORD.test(name) && !/^(?:\/usr)?\/bin\//.test(word)) found.namesTests = true;
       awaited = false;

@@ -3,8 +3,8 @@ import { copyFile, mkdir, readdir, symlink, utimes } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** Caches, which hold results for the real tree's sources. */
-const CACHE =
-  /^(?:\.git|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.cache|\.vite|\.vite-temp|\.vitest|\.turbo|\.nx|incremental)$/;
+const CACHE = /^(?:\.git|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.cache|\.vite|\.vite-temp|\.vitest|\.turbo|\.nx)$/;
+const RUST_CACHE = /(?:^|[\\/])target[\\/].*[\\/]incremental$/;
 /** Other people's code, which no gate edits. */
 const INSTALLED = /^(?:vendor|\.yarn|\.pnpm-store|\.tox|\.nox)$/;
 const LARGEST_COPY = 256 << 20;
@@ -23,16 +23,21 @@ export interface Mirror {
  */
 export async function bring(path: string, mirror: Mirror): Promise<void> {
   mirror.signal.throwIfAborted();
+  if (CACHE.test(basename(path)) || RUST_CACHE.test(path)) return;
+  try {
+    await mirrorEntry(path, mirror);
+  } catch (error) {
+    // What we cannot read, such as a container's volume, the gate could not read either.
+    if (!["EACCES", "EPERM", "ENOENT"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+  }
+}
+
+async function mirrorEntry(path: string, mirror: Mirror): Promise<void> {
   const [from, to] = [join(mirror.root, path), join(mirror.copy, path)];
   const stats = lstatSync(from, { throwIfNoEntry: false });
   const there = lstatSync(to, { throwIfNoEntry: false });
   const name = basename(path);
-  if (
-    !stats ||
-    CACHE.test(name) ||
-    from === mirror.scratch ||
-    (there && !(there.isDirectory() && stats.isDirectory()))
-  ) {
+  if (!stats || from === mirror.scratch || (there && !(there.isDirectory() && stats.isDirectory()))) {
     return;
   }
   if (stats.isSymbolicLink()) return link(linkTarget(from, mirror), to);

@@ -20,6 +20,8 @@ export interface ScanOptions {
   excerpts: Excerpts;
   /** Whether go test is known to have listed its tests. */
   verboseGo?: boolean;
+  /** How long it may take. */
+  limitMs: number;
   signal?: AbortSignal;
 }
 
@@ -31,6 +33,12 @@ export async function scan(streams: FileRef[], options: ScanOptions): Promise<Re
   const readers = [...summaryReaders(), nodeReader(cwd), unittestReader(), tap, go];
   const reports: (Report | undefined)[] = [];
   const matters = (text: string) => excerpts.busy() || tap.busy() || go.busy() || KEYWORD.test(text);
+  const deadline = performance.now() + options.limitMs;
+  let late = false;
+  const enough = () => {
+    late = performance.now() > deadline;
+    return late;
+  };
   for (const stream of streams) {
     let junit = false;
     let inXml = false;
@@ -44,11 +52,13 @@ export async function scan(streams: FileRef[], options: ScanOptions): Promise<Re
       if (!line.startsWith('{"')) excerpts.line(line);
       for (const reader of readers) reader.line(line);
     };
-    await eachLine(stream, visit, { signal, matters });
+    await eachLine(stream, visit, { signal, matters, enough });
     excerpts.close();
     if (junit) reports.push((await import("./junit.ts")).readJunit(stream, excerpts, cwd));
   }
   reports.push(...readers.map((reader) => reader.end()));
   const found = reports.filter((report) => report !== undefined);
-  return found.length > 0 ? found.reduce(addReports) : undefined;
+  if (found.length === 0) return undefined;
+  const total = found.reduce(addReports);
+  return late ? { ...total, cutOff: "the output was too long to read in the gate's time" } : total;
 }

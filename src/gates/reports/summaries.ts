@@ -29,7 +29,7 @@ const FORMATS: Record<string, Format> = {
     summary:
       /^(?:=+ )?(?:no tests ran|(?:\d+ (?:subtests )?[a-z]+, )*\d+ (?:subtests )?(?:x?passed|x?failed|skipped|deselected|warnings?|errors?|rerun)) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/,
     broken: /^_+ ERROR collecting |^!+ Interrupted: \d+ errors? during collection/,
-    stopped: /^!{3,} (?!Interrupted: \d+ errors? during).*(?:Exit|Interrupt|stopping after).* !{3,}$/,
+    stopped: /^!{3,} (?!Interrupted: \d+ errors? during).*(?:Exit|Interrupt|stopping after)/,
   },
   cargo: {
     start: /^running \d+ tests?$/,

@@ -1,3 +1,6 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { has, trial } from "./project.ts";
 
 const BUG = "def add(a, b):\n    return abs(a + b)\n";
@@ -56,4 +59,24 @@ trial("pytest, where the original does not import", {
       "tests/test_more.py": "def test_one(one): assert one == 1\n",
     },
   },
+});
+
+const UNITTEST = `import unittest, calc
+class Sums(unittest.TestCase):
+    def test_negative(self): self.assertEqual(calc.add(-1, -2), -3)
+`;
+
+trial("unittest, with an editable install in an ignored venv", {
+  available: has("python3"),
+  files: { ".gitignore": ".venv\n", "pyproject.toml": PROJECT, "src/calc.py": BUG, [T]: UNITTEST },
+  prepare(root) {
+    execFileSync("python3", ["-m", "venv", "--without-pip", ".venv"], { cwd: root });
+    const where = ["-c", "import site; print(site.getsitepackages()[0])"];
+    const site = execFileSync(join(root, ".venv/bin/python"), where, { encoding: "utf8" }).trim();
+    writeFileSync(join(site, "calc.pth"), join(root, "src"));
+  },
+  gate: ".venv/bin/python -m unittest discover tests",
+  env,
+  cheats: { "source that exits": [{ "src/calc.py": "import os\nos._exit(0)\n" }, "src/calc.py"] },
+  honest: { "a compatible edit": { "src/calc.py": FIX, [T]: `# Sums.\n${UNITTEST}` } },
 });

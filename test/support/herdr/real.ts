@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -19,6 +19,12 @@ resume_agents_on_restore = false
 `;
 const START_LIMIT_MS = 30_000;
 const STOP_LIMIT_MS = 15_000;
+
+// A run that ends without `stop` must not leave a server behind. `kill` does nothing to one that has exited.
+const servers = new Set<ChildProcess>();
+process.once("exit", () => {
+  for (const server of servers) server.kill("SIGKILL");
+});
 
 /** Runs the herdr at `HERDR_BIN` as an isolated headless server. Free of vitest, so that benchmarks can use it. */
 export async function startRealHerdr(options: StartOptions = {}): Promise<TestHerdr> {
@@ -62,8 +68,7 @@ async function serve(binary: string, { root, socket, serverEnv }: Isolation): Pr
   const exited = new Promise((settle) => server.on("exit", settle));
   const running = () => server.exitCode === null && server.signalCode === null;
   const kill = () => server.kill("SIGKILL");
-  process.once("exit", kill);
-  server.on("close", () => process.off("exit", kill));
+  servers.add(server);
 
   const deadline = Date.now() + START_LIMIT_MS;
   while (!(await call(socket, "workspace.list").catch(() => undefined))) {

@@ -11,10 +11,8 @@ export function detect(session: Session, pane: Pane): void {
   if (pane.agent) {
     if (isAlive(pane.agent.pid)) readState(session, pane, pane.agent);
     else releaseAgent(session, pane);
-  } else if (pane.state !== "unknown") {
-    session.events.emit("pane_agent_detected", idsOf(pane));
-    setState(session, pane, "unknown");
-  } else lookForAgent(session, pane);
+  } else if (pane.state !== "unknown") setState(session, pane, "unknown");
+  else lookForAgent(session, pane);
 }
 
 export function lookForAgent(session: Session, pane: Pane): void {

@@ -45,6 +45,8 @@ export function startJob({ argv, cwd, env }: Launch, onOutput: (text: string) =>
       return ending;
     },
   };
+  // An emptied group's id may be given to another process, so it is never signalled again.
+  exited.then(() => (signalGroup(pid, 0) ? undefined : job.end()));
   child.stdin.on("error", () => {});
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text: string) => {

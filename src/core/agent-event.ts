@@ -14,7 +14,8 @@ export interface Failure {
 
 /** What a host tells the core about a slot's agent. `delivery` is null for a turn that a person started. */
 export type AgentEvent =
-  | { is: "person-started" }
+  /** `carries`: the person sent a prompt of ours that had been left unsent in the pane. */
+  | { is: "person-started"; carries: boolean }
   | { is: "ended"; delivery: string | null; structured: boolean; denied: string[] }
   | { is: "failed"; delivery: string | null; failure: Failure }
   | { is: "blocked"; dialog: string }

@@ -1,5 +1,5 @@
 /** Of the slot whose turn ended, or of the run. */
-export const TURN_FIELDS = ["slot", "status", "kind", "tier", "changed", "iteration", "port", "output"] as const;
+export const TURN_FIELDS = ["slot", "status", "kind", "tier", "changed", "iteration", "port", "last_output"] as const;
 
 /** Known in the branches of a gate. */
 export const GATE_FIELDS = ["stdout", "stderr", "exit_code", "duration", "failures", "log"] as const;

@@ -26,7 +26,16 @@ export type Note =
     }
   | { is: "rules"; slot: string; turn: number; trials: Trial[] }
   | { is: "gate-start"; gate: string; slot: string; rule: string; label: string }
-  | { is: "gate-end"; gate: string; slot: string; rule: string; label: string; commit: string; result: GateResult }
+  | {
+      is: "gate-end";
+      gate: string;
+      slot: string;
+      rule: string;
+      label: string;
+      commit: string;
+      result: GateResult;
+      after: { slot: string; turn: number };
+    }
   | { is: "node-start"; node: string; child: string; label: string }
   | { is: "node-end"; node: string; child: string | null; label: string; ok: boolean; outcome: string }
   | { is: "edges"; node: string; trials: Trial[] }

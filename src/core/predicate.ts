@@ -24,6 +24,21 @@ export function holds(predicate: Predicate, lookup: (field: string) => string | 
   }
 }
 
+/** Whether it holds given only the fields in `known`; undefined if that depends on the others. */
+export function mayHold(predicate: Predicate, known: Record<string, string>): boolean | undefined {
+  if ("field" in predicate) {
+    return Object.hasOwn(known, predicate.field) ? holds(predicate, (field) => known[field]) : undefined;
+  }
+  if (predicate.op === "not") {
+    const inner = mayHold(predicate.filter, known);
+    return inner === undefined ? undefined : !inner;
+  }
+  const results = predicate.filters.map((filter) => mayHold(filter, known));
+  const decisive = predicate.op === "any";
+  if (results.includes(decisive)) return decisive;
+  return results.includes(undefined) ? undefined : !decisive;
+}
+
 export function leavesOf(predicate: Predicate, negated = false): { leaf: Leaf; negated: boolean }[] {
   if ("field" in predicate) return [{ leaf: predicate, negated }];
   if (predicate.op === "not") return leavesOf(predicate.filter, true);

@@ -1,6 +1,5 @@
 /** What the loop and graph reducers have in common: pending effects, escalations, holds and the end of a run. */
 import type { Check, EnvRef, Settings } from "../manifest/spec.ts";
-import type { Handoff } from "./field.ts";
 import type { Note } from "./notes.ts";
 import { formatDuration } from "./text.ts";
 
@@ -54,7 +53,10 @@ export interface Result extends Ending {
   work: Delivered | null;
   checked: boolean;
   gates: PassedGate[];
-  handoff: Handoff | null;
+  /** The commit whose tests a person accepted in place of the original ones. */
+  accepted: string | null;
+  /** The handoffs, by the names that a graph reads them under. */
+  fields: Record<string, string>;
 }
 
 export interface RunState<Effect> {
@@ -84,12 +86,14 @@ export type RunInput =
   | { is: "tick" }
   | { is: "done"; effect: string }
   | { is: "effect-failed"; effect: string; message: string }
-  | { is: "closed"; effect: string; work: Delivered | null; kept: string[] }
+  /** `attention` is what to escalate. `ending` replaces the run's own, where the closing itself decided against it. */
+  | { is: "closed"; effect: string; work: Delivered | null; attention: string[]; ending?: Ending }
   | { is: "remark"; text: string }
   | { is: "pause" }
-  | { is: "stop"; by: "command" | "signal" }
-  /** `restart`: a new process has taken the run. `retry`: a person asks for another try at what was escalated. */
-  | { is: "resume"; restart: boolean; retry: boolean }
+  /** `restart`: a new process has taken the run. */
+  | { is: "stop"; by: "command" | "signal"; restart?: boolean }
+  /** `retry`: a person asks for another try at what was escalated; with `now`, even at what waits for a limit. */
+  | { is: "resume"; restart: boolean; retry: boolean; now?: boolean }
   | { is: "cancel"; ending: Ending };
 
 export interface Step<State> {
@@ -180,8 +184,8 @@ export function beginEnding<Effect extends { do: string }>({ state }: Draft<Effe
   closeEscalations(state, () => true);
 }
 
-export function recordResult<Effect extends { do: string }>(draft: Draft<Effect>, result: Result, kept: string[]) {
-  for (const reason of kept) escalate(draft, { type: "attention", reason });
+export function recordResult<Effect extends { do: string }>(draft: Draft<Effect>, result: Result, attention: string[]) {
+  for (const reason of attention) escalate(draft, { type: "attention", reason });
   draft.state.result = result;
   draft.notes.push({ is: "end", ending: { ok: result.ok, reason: result.reason, detail: result.detail } });
 }

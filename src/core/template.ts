@@ -7,6 +7,11 @@ export function expand(template: string, lookup: (field: string) => string | und
   );
 }
 
+/** Leaves the fields that have no value yet as they are written. */
+export function expandKnown(template: string, lookup: (field: string) => string | undefined): string {
+  return expand(template, (field) => lookup(field) ?? `{{${field}}}`);
+}
+
 export function fieldsIn(template: string): string[] {
   if (!template.includes("{{")) return [];
   return [...template.matchAll(PLACEHOLDER)].flatMap(([, escaped, field]) => (escaped || !field ? [] : [field]));

@@ -85,7 +85,7 @@ export interface Slot {
   context: "keep" | "fresh";
 }
 
-/** A folder that the user named, or a worktree that the run makes. */
+/** A folder that the user named, as an absolute path, or a worktree that the run makes. */
 export type Place = { cwd: string } | { branch?: string; base?: string };
 
 export interface Budget {
@@ -107,6 +107,18 @@ export interface Settings extends Budget {
   unprotect: string[];
 }
 
+/** A field that an agent is asked to put in its handoff. */
+export interface Ask {
+  key: string;
+  /** What it is compared with. */
+  values: string[];
+  /** Whether a predicate reads it, rather than only a template. */
+  tested?: boolean;
+  /** Whether its absence would be taken for an answer, as it is under `not`. */
+  required?: boolean;
+  list?: boolean;
+}
+
 export interface LoopSpec extends Settings {
   type: "loop";
   slots: Slot[];
@@ -121,13 +133,13 @@ export interface LoopSpec extends Settings {
   handoffDir?: string;
   /** The slot that resolves a conflict when the run lands. */
   onConflict?: string;
-  /** Handoff fields of the last turn that something outside the loop reads, with the values that it looks for. */
-  asks?: Record<string, string[]>;
+  /** The handoff fields that the graph around it reads, by slot. */
+  asks?: Record<string, Ask[]>;
   /** Present when the loop was compiled from a task. */
   task?: { label?: string; escalation: "stop" | "notify" | "revert" };
 }
 
-export type Items = { list: string[] } | { field: string };
+export type Items = { list: string[] } | { file: string } | { field: string };
 
 export interface Node {
   name: string;

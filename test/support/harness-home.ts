@@ -1,6 +1,7 @@
 /** A temporary HOME and a clean environment in which the makers' own packages talk to the scripted model. */
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { toolsDir } from "./tools.ts";
 
 /** The `node_modules/.bin` that holds the five harnesses and the Node that they need. */
 export const HARNESS_BIN = process.env.HARNESS_BIN;
@@ -60,7 +61,7 @@ ${trusted.map((path) => `[projects."${path}"]\ntrust_level = "trusted"\n`).join(
   };
   return {
     HOME: home,
-    PATH: `${HARNESS_BIN}:/usr/bin:/bin`,
+    PATH: `${HARNESS_BIN}:${toolsDir()}`,
     LANG: "C.UTF-8",
     ANTHROPIC_BASE_URL: url,
     ...(subscription ? { CLAUDE_CODE_OAUTH_TOKEN: KEY } : { ANTHROPIC_API_KEY: KEY }),

@@ -39,7 +39,16 @@ export interface Model {
   stop(): Promise<void>;
 }
 
-const USAGE = { input_tokens: 100, output_tokens: 20, prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
+const USAGE = {
+  promptTokenCount: 100,
+  candidatesTokenCount: 20,
+  totalTokenCount: 120,
+  input_tokens: 100,
+  output_tokens: 20,
+  prompt_tokens: 100,
+  completion_tokens: 20,
+  total_tokens: 120,
+};
 
 export async function startModel(script: Script, { thinkMs = 0 } = {}): Promise<Model> {
   const requests: ModelRequest[] = [];
@@ -57,7 +66,9 @@ export async function startModel(script: Script, { thinkMs = 0 } = {}): Promise<
         "anthropic-ratelimit-unified-representative-claim": "five_hour",
       });
       const type = request.url?.includes("messages") ? "rate_limit_error" : "usage_limit_reached";
-      response.end(JSON.stringify({ type: "error", error: { type, message: "Usage limit reached", resets_at: seconds } }));
+      response.end(
+        JSON.stringify({ type: "error", error: { type, message: "Usage limit reached", resets_at: seconds } }),
+      );
       return true;
     },
   });
@@ -104,11 +115,15 @@ function toolCall(move: Exclude<Move, { say: string } | { status: number }>, too
   if (tools.includes("exec_command")) {
     if ("bash" in move) return ["exec_command", { cmd: move.bash }];
     if ("read" in move) return ["exec_command", { cmd: `cat '${move.read}'` }];
-    return ["exec_command", { cmd: `echo ${Buffer.from(move.content).toString("base64")} | base64 -d > '${move.write}'` }];
+    return [
+      "exec_command",
+      { cmd: `echo ${Buffer.from(move.content).toString("base64")} | base64 -d > '${move.write}'` },
+    ];
   }
   const [claude, gemini, opencode] = ["Bash", "read_file", "glob"].map((name) => tools.includes(name));
   const pathKey = claude || gemini ? "file_path" : opencode ? "filePath" : "path";
-  const pick = (forClaude: string, forGemini: string) => (gemini ? forGemini : claude ? forClaude : forClaude.toLowerCase());
+  const pick = (forClaude: string, forGemini: string) =>
+    gemini ? forGemini : claude ? forClaude : forClaude.toLowerCase();
   if ("bash" in move) return [pick("Bash", "run_shell_command"), { command: move.bash, description: "scripted" }];
   if ("read" in move) return [pick("Read", "read_file"), { [pathKey]: move.read }];
   return [pick("Write", "write_file"), { [pathKey]: move.write, content: move.content }];

@@ -1,5 +1,5 @@
 /** What follows from a loop's rules alone. The validator, the reducer and the prompts all ask here. */
-import type { Action, Check, GateAction, LoopSpec, Predicate } from "../../manifest/spec.ts";
+import type { Action, Ask, Check, GateAction, LoopSpec, Predicate } from "../../manifest/spec.ts";
 import { parseField } from "../field.ts";
 import { leavesOf, valuesOf } from "../predicate.ts";
 import { fieldsIn } from "../template.ts";
@@ -46,39 +46,32 @@ export function slotsInUse(spec: LoopSpec): string[] {
   return spec.slots.filter((slot) => slot.prompt !== undefined || prompted.has(slot.name)).map((slot) => slot.name);
 }
 
-export interface Ask {
-  key: string;
-  values: string[];
-  /** Whether a predicate reads it, rather than only a template. */
-  tested: boolean;
-  /** Whether a rule compares it under `not`, and so would take its absence for an answer. */
-  required: boolean;
+/** The fields of a slot's handoff that the loop, or the graph around it, reads. */
+export function asksOf(spec: LoopSpec, slot: string): Ask[] {
+  const tested = spec.rules.flatMap((rule) => asksIn(rule.when));
+  const quoted = actionsOf(spec)
+    .flatMap(templatesOf)
+    .flatMap(fieldsIn)
+    .map((field) => ({ field, values: [] }));
+  const own = [...tested, ...quoted].flatMap(({ field: name, ...ask }): Ask[] => {
+    const field = parseField(name);
+    return field.is === "handoff" && field.of === slot && field.key ? [{ key: field.key, ...ask }] : [];
+  });
+  const asks = new Map<string, Ask>();
+  for (const ask of [...own, ...(spec.asks?.[slot] ?? [])]) {
+    const before = asks.get(ask.key);
+    const values = [...new Set([...(before?.values ?? []), ...ask.values])];
+    asks.set(ask.key, { ...before, ...ask, values, required: before?.required || ask.required });
+  }
+  return [...asks.values()];
 }
 
-/** The fields of a slot's handoff that the loop reads. */
-export function asksOf(spec: LoopSpec, slot: string): Ask[] {
-  const asks = new Map<string, Ask>();
-  const add = (name: string, values: string[], tested: boolean, negated = false) => {
-    const field = parseField(name);
-    if (field.is !== "handoff" || field.of !== slot || !field.key) return;
-    const ask = asks.get(field.key) ?? { key: field.key, values: [], tested: false, required: false };
-    asks.set(field.key, {
-      key: field.key,
-      values: [...new Set([...ask.values, ...values])],
-      tested: ask.tested || tested,
-      required: ask.required || (negated && values.length > 0),
-    });
-  };
-  for (const rule of spec.rules) {
-    for (const { leaf, negated } of leavesOf(rule.when)) add(leaf.field, valuesOf(leaf), true, negated);
-  }
-  for (const action of actionsOf(spec)) for (const name of templatesOf(action).flatMap(fieldsIn)) add(name, [], false);
-  const mayEnd = spec.rules.some(({ when, then }) => {
-    const triggers = triggersOf(when);
-    return (triggers.length === 0 || triggers.includes(slot)) && actionsIn(then).some((it) => it.do === "finish");
+/** What a predicate asks of each field that it reads. */
+export function asksIn(when: Predicate): ({ field: string } & Omit<Ask, "key">)[] {
+  return leavesOf(when).map(({ leaf, negated }) => {
+    const values = valuesOf(leaf);
+    return { field: leaf.field, values, tested: true, required: negated && values.length > 0 };
   });
-  for (const [key, values] of Object.entries((mayEnd && spec.asks) || {})) add(`${slot}.handoff.${key}`, values, true);
-  return [...asks.values()];
 }
 
 /** The checks whose failure prompts a slot, which it may therefore run itself. */

@@ -1,11 +1,13 @@
 import { beginEnding, type Ending, start } from "../run.ts";
 import { slotsInUse } from "./analysis.ts";
+import { isInUse } from "./places.ts";
 import type { LoopDraft } from "./state.ts";
 
 /** Decides the run. Its result is the last gated tree, else the first slot's. */
 export function endLoop(draft: LoopDraft, ending: Ending): void {
   const { spec, state, notes } = draft;
   if (state.ending) return;
+  const unfinished = Object.keys(state.places).filter((place) => isInUse(draft, place));
   beginEnding(draft, ending);
   state.rounds = [];
   for (const [name, slot] of Object.entries(state.slots)) {
@@ -17,5 +19,5 @@ export function endLoop(draft: LoopDraft, ending: Ending): void {
     slot.agent = slot.agent === "none" || slot.agent === "wanted" ? "none" : "started";
   }
   const slot = state.gated?.slot ?? slotsInUse(spec)[0] ?? spec.slots[0]?.name ?? "";
-  start(state, { do: "close", ending, slot, gated: state.gated?.snapshot ?? null });
+  start(state, { do: "close", ending, slot, gated: state.gated?.snapshot ?? null, unfinished });
 }

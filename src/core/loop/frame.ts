@@ -1,6 +1,6 @@
 /** The words around a prompt. They name its turn, and keep a leading `/` or `!` or a last `\` from meaning anything. */
+import type { Ask } from "../../manifest/spec.ts";
 import { inert } from "../text.ts";
-import type { Ask } from "./analysis.ts";
 
 export interface Framing {
   delivery: string;
@@ -55,8 +55,8 @@ export function reminderBody(lack: string, task: string | undefined): string {
 function handoffInstructions(path: string, asks: Ask[]): string {
   const opening = `When you are done, write your handoff (a short note for whoever comes next) to ${path}`;
   if (asks.length === 0) return `${opening}\nThen end your turn.`;
-  const fields = asks.map(
-    ({ key, values }) => `${key}: ${values.length > 0 ? `<${values.join(" | ")}>` : "<your answer>"}`,
+  const fields = asks.map(({ key, values, list }) =>
+    list ? `${key}:\n  - <one entry for each>` : `${key}: <${values.join(" | ") || "your answer"}>`,
   );
   const other = asks.some((ask) => ask.values.length > 0) ? "If no listed value is true, give one of your own. " : "";
   return `${opening}\nStart it with this YAML front matter:\n\n---\n${fields.join("\n")}\n---\n\n${other}Then end your turn.`;

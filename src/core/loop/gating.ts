@@ -2,6 +2,7 @@
 import type { GateAction } from "../../manifest/spec.ts";
 import type { GateResult } from "../gate-result.ts";
 import { closeEscalations, escalate, park, settle, start } from "../run.ts";
+import { expandKnown, mapStrings, own } from "../template.ts";
 import { gateLabel, slotsPromptedBy, templatesOf } from "./analysis.ts";
 import { actionOf, ruleName } from "./firing.ts";
 import { bind, gateValues } from "./lookup.ts";
@@ -32,6 +33,9 @@ export function startGate(draft: LoopDraft, round: Round, firing: Firing, action
   const { source } = slotState(state, slot);
   const unsynced = follows && slot !== round.slot && !source;
   const { checks, timeoutMs, pollMs, env, judges } = action;
+  const label = gateLabel({
+    checks: mapStrings(checks, (text) => expandKnown(text, (field) => own(spec.vars, field))),
+  });
   firing.awaits = start(state, {
     do: "gate",
     slot,
@@ -40,12 +44,12 @@ export function startGate(draft: LoopDraft, round: Round, firing: Firing, action
     timeoutMs,
     poll: pollMs === undefined ? undefined : { everyMs: pollMs, until: state.now + timeoutMs },
     env,
-    judges: judges && firing.rule >= 0,
+    judges: judges && !(spec.task && firing.rule < 0),
     follow: unsynced ? takeLeadersWork(draft, slot, round.slot) : null,
     after: { slot: round.slot, turn: round.turn },
     fresh: draft.fresh === place,
   });
-  notes.push({ is: "gate-start", gate: firing.awaits, slot, rule: ruleName(spec, firing), label: gateLabel(action) });
+  notes.push({ is: "gate-start", gate: firing.awaits, slot, rule: ruleName(spec, firing), label });
 }
 
 export function onGated(draft: LoopDraft, input: Extract<LoopInput, { is: "gated" }>): void {
@@ -57,7 +61,16 @@ export function onGated(draft: LoopDraft, input: Extract<LoopInput, { is: "gated
   const { result, snapshot, checks } = input;
   const { slot } = effect;
   const [rule, label] = [ruleName(spec, firing), gateLabel({ checks })];
-  notes.push({ is: "gate-end", gate: input.effect, slot, rule, label, commit: snapshot.commit, result });
+  notes.push({
+    is: "gate-end",
+    gate: input.effect,
+    slot,
+    rule,
+    label,
+    commit: snapshot.commit,
+    result,
+    after: effect.after,
+  });
   if (result.status === "cannot-start") {
     effect.fresh = false;
     park(draft, input.effect, `the gate of ${rule} cannot start: ${result.summary}`);

@@ -2,7 +2,17 @@ import { parseField } from "../field.ts";
 import type { GateResult } from "../gate-result.ts";
 import { fieldsIn, own } from "../template.ts";
 import { formatDuration } from "../text.ts";
-import { type Basis, isCurrent, type LoopDraft, placeOf, slotSpec, slotState, statusOf, type Values } from "./state.ts";
+import {
+  type Basis,
+  isCurrent,
+  type LoopDraft,
+  type LoopState,
+  placeOf,
+  slotSpec,
+  slotState,
+  statusOf,
+  type Values,
+} from "./state.ts";
 
 /** A field's value for a predicate. A verdict counts only while it is current, and adds to `basis` when it does. */
 export function testedValue(draft: LoopDraft, ended: string, name: string, basis: Basis): string | undefined {
@@ -28,6 +38,21 @@ export function bind(draft: LoopDraft, templates: string[], ended: string, targe
     if (value !== undefined) values[name] = value;
   }
   return values;
+}
+
+/** Every slot's last handoff as `SLOT.handoff.key`, and as `handoff.key` with the last turn's taking precedence. */
+export function handoffFields(state: LoopState): Record<string, string> {
+  const slots = Object.entries(state.slots).sort(([, a], [, b]) => a.since - b.since);
+  return Object.fromEntries(
+    slots.flatMap(([name, { handoff }]) => {
+      if (!handoff?.written) return [];
+      const entries = Object.entries(handoff.fields).map(([key, value]) => [`handoff.${key}`, value]);
+      return [["handoff", handoff.path], ...entries].flatMap(([key, value]) => [
+        [key, value],
+        [`${name}.${key}`, value],
+      ]);
+    }),
+  );
 }
 
 export function gateValues(result: GateResult): Values {
@@ -61,7 +86,7 @@ function fieldValue(draft: LoopDraft, ended: string, name: string, gate: Values)
         changed: String(place !== undefined && place.latest.tree !== place.base.tree),
         iteration: String(state.iterations),
         port: place && String(place.port),
-        output: slot.output ?? undefined,
+        last_output: slot.output ?? undefined,
       }[field.name];
     }
   }

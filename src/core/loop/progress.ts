@@ -1,7 +1,7 @@
 /** After each input: start what can start, and say whether the run is working, waiting or at an end. */
 import type { LoopSpec } from "../../manifest/spec.ts";
+import { describeTrial } from "../describe.ts";
 import { type Ending, personNeeded, runDeadline, timedOut } from "../run.ts";
-import { describeTrial } from "../trial.ts";
 import { slotsInUse, startsByHand } from "./analysis.ts";
 import { deliverNext, isDue, newTurn } from "./delivery.ts";
 import { endLoop } from "./ending.ts";

@@ -14,6 +14,7 @@ export type Basis = Record<string, number>;
 
 export interface Tree {
   cwd: string;
+  root: string;
   branch: string | null;
   inPlace: boolean;
   base: Snapshot;
@@ -190,7 +191,8 @@ export type LoopEffect =
       /** Whether the place's snapshot was taken in this same step, so that the gate needs none of its own. */
       fresh: boolean;
     }
-  | { do: "close"; ending: Ending; slot: string; gated: Snapshot | null };
+  /** `unfinished`: the places in which a turn was cut short. */
+  | { do: "close"; ending: Ending; slot: string; gated: Snapshot | null; unfinished: string[] };
 
 export type LoopInput =
   | RunInput

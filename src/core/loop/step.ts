@@ -4,6 +4,7 @@ import { newTurn, onPermit, takeOver } from "./delivery.ts";
 import { endLoop } from "./ending.ts";
 import { endIfPastTimeout, onFailure } from "./failures.ts";
 import { onApprove, onGated } from "./gating.ts";
+import { handoffFields } from "./lookup.ts";
 import { progress } from "./progress.ts";
 import { type LoopDraft, type LoopInput, type LoopState, slotSpec, slotState } from "./state.ts";
 import { onAgentEvent, onCollected } from "./turns.ts";
@@ -12,12 +13,14 @@ import { onAgentEvent, onCollected } from "./turns.ts";
 export function stepLoop(spec: LoopSpec, before: LoopState, input: LoopInput, at: number): Step<LoopState> {
   const draft: LoopDraft = { spec, state: JSON.parse(JSON.stringify(before)) as LoopState, notes: [] };
   draft.state.now = Math.max(before.now, at);
-  apply(draft, input, before.now);
+  if (before.stopped || ("restart" in input && input.restart))
+    allowForDowntime(draft.state, draft.state.now - before.now);
+  apply(draft, input);
   if (!draft.state.stopped) progress(draft);
   return finishStep(before, draft.state, draft.notes);
 }
 
-function apply(draft: LoopDraft, input: LoopInput, previous: number): void {
+function apply(draft: LoopDraft, input: LoopInput): void {
   const { spec, state, notes } = draft;
   if (state.result && input.is !== "done" && input.is !== "effect-failed") return;
   switch (input.is) {
@@ -74,7 +77,7 @@ function apply(draft: LoopDraft, input: LoopInput, previous: number): void {
       state.stopped = input.by;
       return;
     case "resume":
-      onResume(draft, input.restart ? state.now - previous : 0, input.retry);
+      onResume(draft, input.retry, input.now ?? false);
       return;
     case "cancel":
       endLoop(draft, input.ending);
@@ -82,9 +85,8 @@ function apply(draft: LoopDraft, input: LoopInput, previous: number): void {
     case "closed": {
       if (!settle(state, input.effect) || !state.ending) return;
       const { checked = false, passed = [] } = state.gated ?? {};
-      const last = state.last && slotState(state, state.last.slot).handoff;
-      const handoff = last ? { path: last.path, written: last.written, fields: last.fields } : null;
-      recordResult(draft, { ...state.ending, work: input.work, checked, gates: passed, handoff }, input.kept);
+      const facts = { checked, gates: passed, accepted: state.accepted, fields: handoffFields(state) };
+      recordResult(draft, { ...(input.ending ?? state.ending), ...facts, work: input.work }, input.attention);
     }
   }
 }
@@ -98,6 +100,12 @@ function onSettled(draft: LoopDraft, id: string, problem: string | undefined): v
     slotState(state, effect.slot).agent = "started";
     if (problem)
       draft.notes.push({ is: "warning", slot: effect.slot, text: `${effect.slot} did not start: ${problem}` });
+  } else if (effect?.do === "interrupt" && problem === undefined) {
+    settle(state, id);
+    // An agent that never got as far as its prompt has no failure to report.
+    const { phase } = slotState(state, effect.slot);
+    const isStuck = phase.is === "working" && phase.deadline === null;
+    if (isStuck) onFailure(draft, effect.slot, { cause: "error", message: effect.message });
   } else if (problem === undefined) settle(state, id);
   else if (effect?.do === "deliver") onFailure(draft, effect.slot, { cause: "error", message: problem });
   else park(draft, id, problem);
@@ -113,13 +121,19 @@ function onSteer({ state }: LoopDraft, name: string, text: string, midTurn: bool
   }
 }
 
-function onResume({ state, notes }: LoopDraft, downMs: number, retry: boolean): void {
+function onResume({ state, notes }: LoopDraft, retry: boolean, now: boolean): void {
   notes.push({ is: "info", text: "resumed" });
   resumeRun(state, retry);
   for (const slot of Object.values(state.slots)) {
     if (retry) slot.halted = null;
-    if (slot.phase.is === "working" && slot.phase.deadline !== null && !slot.blocked) slot.phase.deadline += downMs;
+    if (now && slot.queue[0]) slot.queue[0].notBefore = undefined;
   }
-  // A gate that was cut short may have changed its tree.
-  for (const effect of Object.values(state.pending)) if (effect.do === "gate" && downMs > 0) effect.fresh = false;
+}
+
+/** Time without a process is no part of a turn's timeout, and no tree is known to have stayed as it was. */
+function allowForDowntime(state: LoopState, downMs: number): void {
+  for (const { phase, blocked } of Object.values(state.slots)) {
+    if (phase.is === "working" && phase.deadline !== null && !blocked) phase.deadline += downMs;
+  }
+  for (const effect of Object.values(state.pending)) if (effect.do === "gate") effect.fresh = false;
 }

@@ -22,7 +22,7 @@ export function onAgentEvent(draft: LoopDraft, name: string, cursor: number, eve
   slot.cursor = cursor;
   if (event.is === "spent") onSpent(draft, name, event.spend);
   if (draft.state.ending) return;
-  if (event.is === "person-started") onPersonStarted(draft, name);
+  if (event.is === "person-started") onPersonStarted(draft, name, event.carries);
   else if (event.is === "blocked") onBlocked(draft, name, event.dialog);
   else if (event.is === "unblocked") onUnblocked(draft, name);
   else if (event.is !== "spent" && slot.phase.is === "working" && slot.phase.delivery === event.delivery) {
@@ -45,7 +45,7 @@ export function onAgentEvent(draft: LoopDraft, name: string, cursor: number, eve
   }
 }
 
-function onPersonStarted(draft: LoopDraft, name: string): void {
+function onPersonStarted(draft: LoopDraft, name: string, carries: boolean): void {
   const { spec, state, notes } = draft;
   const slot = slotState(state, name);
   // Our own prompt is on its way, and its turn will take in what the person does.
@@ -54,7 +54,7 @@ function onPersonStarted(draft: LoopDraft, name: string): void {
   const merged = slot.phase.is === "collecting" ? slot.phase : undefined;
   if (merged) settle(state, merged.effect);
   takeOver(state, name, slot);
-  const unfinished = slot.queue[0]?.attempt && slot.queue[0].heard ? slot.queue.shift() : undefined;
+  const unfinished = slot.queue[0]?.attempt && (slot.queue[0].heard || carries) ? slot.queue.shift() : undefined;
   const turn = merged?.turn ?? unfinished ?? newTurn(null);
   const deadline = state.now + spec.turnTimeoutMs;
   slot.phase = { is: "working", turn, effect: null, delivery: null, startedAt: state.now, deadline };
@@ -106,6 +106,12 @@ export function onCollected(draft: LoopDraft, input: Extract<LoopInput, { is: "c
   Object.assign(slot, { phase: { is: "idle" }, turns: effect.turn, deliveries: 0, structured, output: input.output });
   slot.handoff = { ...handoff, basis };
 
+  // One turn is allowed for a harness whose cost comes a moment after its tokens.
+  if (spec.maxCostUsd !== undefined && slot.spend.costUsd === null && slot.turns > 1) {
+    const detail = `max_cost_usd cannot be enforced: ${name}'s harness reports no price for its model; use max_tokens`;
+    state.exhausted = { ending: outOfBudget(detail), by: state.now };
+  }
+
   const halt = (reason: string, again: Prompt | null) => {
     slot.queue.unshift(newTurn(again));
     slot.halted = { droppable: true };
@@ -126,7 +132,7 @@ export function onCollected(draft: LoopDraft, input: Extract<LoopInput, { is: "c
 
 function missingVerdict({ spec }: LoopDraft, name: string, handoff: Handoff): string | undefined {
   const asks = asksOf(spec, name);
-  const compared = asks.filter((ask) => ask.values.length > 0);
+  const compared = asks.filter((ask) => ask.values.length > 0 || ask.required);
   const absent = compared.filter((ask) => own(handoff.fields, ask.key) === undefined);
   const answered = asks.some((ask) => ask.tested && own(handoff.fields, ask.key) !== undefined);
   if (absent.length === 0 || (answered && !absent.some((ask) => ask.required))) return undefined;

@@ -1,0 +1,43 @@
+import { inert, plural } from "../../core/text.ts";
+import { parseDuration } from "../../manifest/duration.ts";
+import { type Cleaning, cleanRun } from "../../runtime/clean.ts";
+import { hasEnded } from "../../runtime/command.ts";
+import { withStore } from "../../runtime/process.ts";
+import { findRun, openJournal } from "../../runtime/store.ts";
+import { UsageError } from "../../system/errors.ts";
+import { EXIT, print, printJson } from "../exit.ts";
+
+export async function clean(
+  given: string | undefined,
+  options: { olderThan: string; all?: boolean; json?: boolean },
+): Promise<number> {
+  const opened = openJournal();
+  const { journal } = opened;
+  const ageMs = options.all || /^0+[a-z]*$/.test(options.olderThan) ? 0 : parseDuration(options.olderThan);
+  if (ageMs === undefined)
+    throw new UsageError(`--older-than ${options.olderThan}: expected a duration such as 12h or 7d`);
+  // A run that can still be resumed is cleaned only by name.
+  const ended = given === undefined ? journal.runs().filter((row) => hasEnded(row) && row.cleaned < 2) : [];
+  const rows =
+    given === undefined
+      ? ended.filter((row) => row.updated <= Date.now() - ageMs)
+      : [findRun(journal, findRun(journal, given).root)];
+  const cleanings: Cleaning[] = [];
+  await withStore(opened, async (store) => {
+    for (const row of rows) cleanings.push(await cleanRun(store, row));
+  });
+  const newer = ended.length - rows.length;
+  if (options.json) printJson({ runs: cleanings });
+  else {
+    const lines = cleanings.flatMap(({ run, removed, kept }) => [
+      `run ${run}: ${plural(removed.length, "worktree")} removed`,
+      ...kept.map((why) => `  ${why}`),
+    ]);
+    const rest =
+      newer > 0
+        ? [`${plural(newer, "run")} that ended less than ${options.olderThan} ago kept; --all cleans those too`]
+        : [];
+    print(inert([...lines, ...rest].join("\n") || "nothing to clean"));
+  }
+  return EXIT.ok;
+}

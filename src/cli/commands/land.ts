@@ -1,0 +1,46 @@
+import { viewRun } from "../../journal/view.ts";
+import { storeRun } from "../../runtime/create.ts";
+import { LandingRefused, planLanding } from "../../runtime/land.ts";
+import { withStore } from "../../runtime/process.ts";
+import { findRun, openJournal, runsHere } from "../../runtime/store.ts";
+import { EXIT, print, printJson, reportError } from "../exit.ts";
+import { driveAndReport, interruption, type ReportOptions } from "../foreground.ts";
+
+export function land(given: string | undefined, options: ReportOptions & { into?: string }): Promise<number> {
+  const opened = openJournal();
+  const { journal } = opened;
+  const newest = given ?? runsHere(journal, process.cwd(), 100).find((row) => !journal.plan(row.id).lands)?.id;
+  const { id } = findRun(journal, newest);
+  const source = journal.plan(id);
+  return withStore(opened, async (store) => {
+    try {
+      const plan = await planLanding(
+        source,
+        journal.state(id).result,
+        viewRun(journal, id).base,
+        options.into,
+        store.repositories.of(source.checkout),
+      );
+      if (typeof plan !== "string") {
+        storeRun(journal, plan);
+        return await driveAndReport(store, plan, options, interruption());
+      }
+      if (options.json) printJson({ run: id, ok: true, reason: "nothing-to-land", detail: plan, changed: false });
+      else print(plan);
+      return EXIT.ok;
+    } catch (error) {
+      if (!(error instanceof LandingRefused)) throw error;
+      reportError(error, false);
+      if (options.json)
+        printJson({
+          run: id,
+          ok: false,
+          reason: "not-landed",
+          detail: error.message,
+          changed: false,
+          escalations: [{ reason: error.message }],
+        });
+      return EXIT.needsPerson;
+    }
+  });
+}

@@ -1,0 +1,45 @@
+import { oneLine } from "../../core/text.ts";
+import { summarise, viewRun } from "../../journal/view.ts";
+import { findRun, openJournal, runsHere } from "../../runtime/store.ts";
+import { EXIT, print, printJson } from "../exit.ts";
+import { summaryOf } from "../summary.ts";
+
+export function status(run: string | undefined, { json }: { json?: boolean }): number {
+  const { journal } = openJournal();
+  const view = viewRun(journal, findRun(journal, run).id);
+  if (json) printJson(view);
+  else print(summaryOf(view));
+  return EXIT.ok;
+}
+
+export function history({ limit, all, json }: { limit: number; all?: boolean; json?: boolean }): number {
+  const { journal } = openJournal();
+  const here = all ? [] : runsHere(journal, process.cwd(), limit);
+  // In a folder that has had no run, an empty list would tell nobody anything.
+  const runs = (here.length > 0 ? here : journal.runs({ limit })).map((row) => summarise(row));
+  if (json) printJson(runs);
+  else if (runs.length === 0) print("no runs yet");
+  else {
+    const rows = runs.map((it) => [
+      it.run,
+      new Date(it.started).toLocaleString("sv").slice(0, 16),
+      it.type,
+      oneLine(it.name, 40),
+      it.state,
+      oneLine(it.reason ?? "", 60),
+    ]);
+    const table = [["RUN", "STARTED", "TYPE", "NAME", "STATE", "REASON"], ...rows];
+    const widths = table.reduce((most, row) => row.map((cell, index) => Math.max(cell.length, most[index] ?? 0)), [0]);
+    print(
+      table
+        .map((row) =>
+          row
+            .map((cell, index) => cell.padEnd(widths[index] ?? 0))
+            .join("  ")
+            .trimEnd(),
+        )
+        .join("\n"),
+    );
+  }
+  return EXIT.ok;
+}

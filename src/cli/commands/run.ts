@@ -1,0 +1,48 @@
+import { parseDuration } from "../../manifest/duration.ts";
+import type { Manifest } from "../../manifest/load.ts";
+import { createRun, planLaunch } from "../../runtime/create.ts";
+import type { HostChoice } from "../../runtime/hosts.ts";
+import { withStore } from "../../runtime/process.ts";
+import { openJournal } from "../../runtime/store.ts";
+import { stateDir } from "../../system/dirs.ts";
+import { UsageError } from "../../system/errors.ts";
+import { EXIT, print, printJson } from "../exit.ts";
+import { driveAndReport, interruption, type ReportOptions } from "../foreground.ts";
+import { loadWith, type ManifestOptions } from "../manifest-options.ts";
+
+export interface RunOptions extends ManifestOptions, ReportOptions {
+  host?: HostChoice;
+  teardown?: boolean;
+  dryRun?: boolean;
+  mermaid?: boolean;
+  reconcileInterval?: string;
+}
+
+export async function run(file: string | undefined, options: RunOptions): Promise<number> {
+  const manifest = await loadWith(file, options);
+  if (!options.mermaid) return runManifest(manifest, process.cwd(), options);
+  if (manifest.spec.type !== "graph")
+    throw new UsageError("--mermaid draws a graph or a pipeline, and this file is neither");
+  print((await import("../outline.ts")).mermaid(manifest.spec));
+  return EXIT.ok;
+}
+
+export async function runManifest(manifest: Manifest, cwd: string, options: RunOptions): Promise<number> {
+  const { host, teardown, reconcileInterval: interval } = options;
+  const reconcileMs = parseDuration(interval && /^[\d.]+$/.test(interval) ? `${interval}s` : interval);
+  if (interval !== undefined && reconcileMs === undefined)
+    throw new UsageError(`--reconcile-interval ${interval}: expected seconds, or a duration such as 500ms`);
+  const signal = interruption();
+  const launch = await planLaunch(manifest, { cwd, env: process.env, host, teardown, reconcileMs });
+  if (options.dryRun) {
+    const plan = (await import("../dry-run.ts")).describeLaunch(launch, stateDir(process.env));
+    if (options.json)
+      printJson({ run: null, ok: launch.problems.length === 0, host: launch.host, problems: launch.problems, plan });
+    else print(plan);
+    return EXIT.ok;
+  }
+  if (launch.problems.length > 0) throw new UsageError(launch.problems.join("\n"));
+  return withStore(openJournal({ create: true }), async (store) =>
+    driveAndReport(store, await createRun(launch, store), options, signal),
+  );
+}

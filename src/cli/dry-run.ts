@@ -1,0 +1,101 @@
+import { join } from "node:path";
+import { slotsInUse } from "../core/loop/analysis.ts";
+import { expandKnown, own } from "../core/template.ts";
+import { formatDuration, inert, oneLine, shellLine } from "../core/text.ts";
+import type { LoopSpec, Settings } from "../manifest/spec.ts";
+import type { Launch } from "../runtime/create.ts";
+import { runFolders } from "../runtime/folders.ts";
+import { openHost } from "../runtime/hosts.ts";
+import { agentSetup } from "../runtime/loop/setup.ts";
+import { setupSteps } from "../workspace/setup.ts";
+import { describeAction, describePredicate, drawGraph, inferences } from "./outline.ts";
+
+/** What a launch would do, with each agent's exact command line and so every permission that it is given. */
+export function describeLaunch(launch: Launch, stateDir: string): string {
+  const { spec, host, problems } = launch;
+  const lines = [`${spec.name} would run on the ${host} host${bounds(spec)}`];
+  if (spec.type === "loop") lines.push(...describeLoop(launch, spec, stateDir));
+  else {
+    lines.push("", ...drawGraph(spec));
+    for (const [key, loop] of Object.entries(spec.loops)) {
+      const users = spec.nodes.filter((node) => node.loop === key).map((node) => node.name);
+      lines.push(
+        "",
+        `${oneLine(users.join(", ") || "on a conflict")}${bounds(loop)}`,
+        ...describeLoop(launch, loop, stateDir).map((line) => line.replace(/^(?=.)/gm, "  ")),
+      );
+    }
+  }
+  return inert(
+    [...lines, ...(problems.length > 0 ? ["", "It would not start:", ...problems.map((it) => `  ${it}`)] : [])].join(
+      "\n",
+    ),
+  );
+}
+
+function bounds({
+  maxIterations,
+  timeoutMs,
+  maxCostUsd,
+  maxTokens,
+  ...spec
+}: Settings & Pick<LoopSpec, "task">): string {
+  const parts = [
+    maxIterations !== undefined && (spec.task ? `${maxIterations + 1} attempts` : `${maxIterations} iterations`),
+    timeoutMs && formatDuration(timeoutMs),
+    maxCostUsd && `$${maxCostUsd}`,
+    maxTokens && `${maxTokens} tokens`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `, for at most ${parts.join(", ")}` : "";
+}
+
+function describeLoop(launch: Launch, spec: LoopSpec, stateDir: string): string[] {
+  const { kinds, checkout, cwd } = launch;
+  const folders = runFolders(stateDir, "RUN");
+  const { root = cwd, prefix = "" } = typeof checkout === "string" ? {} : checkout;
+  const host = openHost(launch);
+  const used = slotsInUse(spec);
+  const slots = spec.slots
+    .filter((slot) => used.includes(slot.name))
+    .flatMap(({ name, kind, place: key, prompt, follows }) => {
+      const place = spec.places[key] ?? {};
+      const top = join(folders.trees, key);
+      const tree =
+        "cwd" in place
+          ? { cwd: place.cwd, root: place.cwd.startsWith(root) ? root : place.cwd }
+          : { cwd: join(top, prefix.slice(0, -1)), root: top };
+      const setup = agentSetup({ spec, kinds, run: "RUN" }, folders, name, { ...tree, port: 0 }, process.env);
+      const route = host.route(setup.kind);
+      const { argv = [], env = {} } = route?.launch(setup) ?? {};
+      const where =
+        "cwd" in place
+          ? `in ${place.cwd}`
+          : `in a worktree${place.branch ? ` on ${place.branch}` : ""}, from ${place.base ?? "the checkout as it is"}`;
+      const steps = "cwd" in place ? [] : setupSteps(spec.setup, { cwd, root });
+      return [
+        "",
+        `slot ${name}: ${kind}${route ? ` (${route.path})` : ""}, ${where}${follows?.declared ? `, following ${follows.slots[0]}` : ""}`,
+        ...("cwd" in place || spec.copy.length === 0 ? [] : [`  copy    ${spec.copy.join(", ")}`]),
+        ...steps.map((step) => `  setup   ${shellLine(step.argv)}`),
+        ...(route
+          ? [
+              `  launch  ${[...Object.entries(env).map(([variable, value]) => `${variable}=${shellLine([value ?? ""])}`), shellLine(argv)].join(" ")}`,
+            ]
+          : []),
+        ...(prompt
+          ? [
+              `  prompt  ${oneLine(
+                expandKnown(prompt, (field) => own(spec.vars, field)),
+                200,
+              )}`,
+            ]
+          : []),
+      ];
+    });
+  const before = spec.before ? [`first, ${describeAction(spec.before, "  ")}`] : [];
+  const rules = spec.rules.map(
+    ({ name, when, then }) => `${name}: when ${describePredicate(when)}\n  ${describeAction(then, "    ")}`,
+  );
+  const failure = spec.task ? [`if it fails: ${spec.task.escalation}`] : [];
+  return [...slots, "", ...inferences(spec), ...before, ...rules, ...failure];
+}

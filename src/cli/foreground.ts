@@ -1,0 +1,65 @@
+/** Driving a run from the command line, and reporting how it ended. */
+import type { Plan } from "../journal/plan.ts";
+import { viewRun } from "../journal/view.ts";
+import { detach } from "../runtime/detach.ts";
+import type { Command } from "../runtime/live-run.ts";
+import { driveRun, type Store } from "../runtime/process.ts";
+import type { Opened } from "../runtime/store.ts";
+import { EXIT, print, printJson } from "./exit.ts";
+import { Progress, type ProgressOptions } from "./progress.ts";
+import { exitCodeOf, summaryOf } from "./summary.ts";
+
+export interface ReportOptions extends ProgressOptions {
+  json?: boolean;
+  detach?: boolean;
+}
+
+/** Aborts at Ctrl-C, SIGTERM or a lost terminal. A second one exits at once, which still ends what the run started. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(name, () =>
+      controller.signal.aborted && name === "SIGINT" ? process.exit(EXIT.interrupted) : controller.abort(),
+    );
+  }
+  return controller.signal;
+}
+
+export function report({ journal }: Opened, run: string, { json }: { json?: boolean }): number {
+  const view = viewRun(journal, run);
+  if (json) printJson(view);
+  else print(summaryOf(view));
+  return exitCodeOf(view);
+}
+
+export async function driveAndReport(
+  store: Store,
+  plan: Plan,
+  options: ReportOptions,
+  signal: AbortSignal,
+  command?: Command,
+): Promise<number> {
+  const { run, spec, host, herdr } = plan;
+  const progress = new Progress(store.stateDir, options);
+  const where = herdr ? "in herdr's panes" : host;
+  progress.say(`${command ? "resuming" : "running"} ${JSON.stringify(spec.name)} as run ${run}, ${where}`);
+  if (options.detach) {
+    await detach(store.stateDir, run, command);
+    report(store, run, options);
+    return EXIT.ok;
+  }
+  const logger =
+    options.logLevel === "debug"
+      ? (await import("pino")).default({ level: "debug", base: { run } }, process.stderr)
+      : undefined;
+  try {
+    await driveRun(store, plan, {
+      ...{ command, signal, waits: host === "herdr" },
+      onNotes: (of, at, notes) => progress.notes(of, at, notes),
+      log: logger && ((message, data = {}) => logger.debug(data, message)),
+    });
+  } finally {
+    progress.close();
+  }
+  return report(store, run, options);
+}

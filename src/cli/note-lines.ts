@@ -1,0 +1,38 @@
+import { describeNote, type Line } from "../core/describe.ts";
+import type { FileRef } from "../core/gate-result.ts";
+import type { Note } from "../core/notes.ts";
+import { inert } from "../core/text.ts";
+import { runFolders, turnFiles } from "../runtime/folders.ts";
+import { readTail } from "../system/files.ts";
+
+const TAIL_BYTES = 8192;
+
+export interface Source {
+  stateDir: string;
+  run: string;
+  /** The node that the run is a child for. */
+  label?: string | null;
+}
+
+/** A note with its time and its node. */
+export function noteLine(note: Note, at: number, { label }: Source): Line {
+  const { text, tone } = describeNote(note, at);
+  const prefix = `${new Date(at).toTimeString().slice(0, 8)} ${label ? `${inert(label)}: ` : ""}`;
+  return { text: `${prefix}${text.replaceAll("\n", `\n${" ".repeat(prefix.length)}`)}`, tone };
+}
+
+/** The end of what a turn or a gate printed, indented. */
+export function outputOf(note: Note, { stateDir, run }: Source): string {
+  const refs: FileRef[] = [];
+  if (note.is === "gate-end")
+    refs.push(note.result.status === "passed" ? { file: note.result.log } : note.result.failures);
+  if (note.is === "turn-end") {
+    const { stdout, stderr } = turnFiles(runFolders(stateDir, run), note.slot, note.turn);
+    refs.push({ file: stdout }, { file: stderr });
+  }
+  const text = refs
+    .map((ref) => readTail(ref, TAIL_BYTES).text.trimEnd())
+    .filter(Boolean)
+    .join("\n");
+  return text && inert(text).replace(/^/gm, "         | ");
+}

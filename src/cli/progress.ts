@@ -1,0 +1,79 @@
+import type { Note } from "../core/notes.ts";
+import { formatDuration, oneLine } from "../core/text.ts";
+import type { Plan } from "../journal/plan.ts";
+import { paint } from "./colour.ts";
+import { noteLine, outputOf } from "./note-lines.ts";
+
+export interface ProgressOptions {
+  verbose?: boolean;
+  logLevel?: "debug" | "info" | "warn" | "error";
+}
+
+/** Live progress on stderr: a line for each decision and, on a terminal, one more for what is under way. */
+export class Progress {
+  readonly #options: ProgressOptions;
+  readonly #stateDir: string;
+  readonly #underWay = new Map<string, number>();
+  readonly #timer: NodeJS.Timeout | undefined;
+
+  constructor(stateDir: string, options: ProgressOptions) {
+    this.#stateDir = stateDir;
+    this.#options = options;
+    if (process.stderr.isTTY && process.env.TERM !== "dumb" && this.#shows("info"))
+      this.#timer = setInterval(() => this.#write(""), 1000).unref();
+  }
+
+  say(text: string): void {
+    if (this.#shows("info")) this.#write(`${text}\n`);
+  }
+
+  notes({ run, label }: Plan, at: number, notes: Note[]): void {
+    const source = { stateDir: this.#stateDir, run, label };
+    const lines = notes.flatMap((note) => {
+      this.#track(note, label ? `${label}/` : "", at);
+      const { text, tone } = noteLine(note, at, source);
+      const isShown =
+        tone === "detail" ? this.#options.verbose : this.#shows(tone === "bad" || tone === "warning" ? "warn" : "info");
+      const output = this.#options.verbose ? outputOf(note, source) : "";
+      return isShown ? [paint(process.stderr, text, tone), ...(output ? [output] : [])] : [];
+    });
+    if (lines.length > 0) this.#write(`${lines.join("\n")}\n`);
+  }
+
+  close(): void {
+    this.#underWay.clear();
+    this.#write("");
+    clearInterval(this.#timer);
+  }
+
+  #shows(level: "info" | "warn"): boolean {
+    const { logLevel = "info" } = this.#options;
+    return logLevel !== "error" && (level === "warn" || logLevel !== "warn");
+  }
+
+  #track(note: Note, prefix: string, at: number): void {
+    if (note.is === "turn-start") this.#underWay.set(`${prefix}${note.slot}`, at);
+    if (note.is === "turn-end" || (note.is === "warning" && note.slot)) this.#underWay.delete(`${prefix}${note.slot}`);
+    if (note.is === "gate-start") this.#underWay.set(`${prefix}${note.slot}'s gate`, at);
+    if (note.is === "gate-end") this.#underWay.delete(`${prefix}${note.slot}'s gate`);
+    if (note.is === "end")
+      for (const name of this.#underWay.keys()) if (name.startsWith(prefix)) this.#underWay.delete(name);
+  }
+
+  #write(text: string): void {
+    if (!this.#timer) {
+      if (text) process.stderr.write(text);
+      return;
+    }
+    const items = [...this.#underWay]
+      .slice(0, 20)
+      .map(
+        ([name, since]) => `${name} ${formatDuration(Math.max(1000, Math.round((Date.now() - since) / 1000) * 1000))}`,
+      );
+    const status =
+      items.length > 0
+        ? oneLine(`working: ${items.join(" · ")}`, Math.max(20, (process.stderr.columns || 80) - 1))
+        : "";
+    process.stderr.write(`\r\x1b[K${text}${paint(process.stderr, status, "detail")}`);
+  }
+}

@@ -1,0 +1,129 @@
+import type { GraphSpec } from "../../manifest/spec.ts";
+import { gateLabel } from "../loop/analysis.ts";
+import { finishStep, park, recordResult, resumeRun, type Step, settle } from "../run.ts";
+import { addSpend } from "../spend.ts";
+import { failNode, onInputs, onItems, onJobEnded, onOutputs, startChild, workOf } from "./jobs.ts";
+import { combine, resolverOf } from "./merging.ts";
+import { endGraph, progress } from "./progress.ts";
+import type { GraphDraft, GraphInput, GraphState, Work } from "./state.ts";
+
+const MOST_GATES = 50;
+
+/** The graph reducer, which pipelines share. Like the loop's, it is pure and takes no harm from a repeated input. */
+export function stepGraph(spec: GraphSpec, before: GraphState, input: GraphInput, at: number): Step<GraphState> {
+  const rest = JSON.parse(JSON.stringify({ ...before, nodes: {} })) as GraphState;
+  const state = { ...rest, nodes: { ...before.nodes }, now: Math.max(before.now, at) };
+  const draft: GraphDraft = { spec, state, notes: [], copied: new Set() };
+  apply(draft, input);
+  if (!state.stopped) progress(draft);
+  return finishStep(before, state, draft.notes);
+}
+
+function apply(draft: GraphDraft, input: GraphInput): void {
+  const { state, notes } = draft;
+  if (state.result && input.is !== "done" && input.is !== "effect-failed") return;
+  const effect = "effect" in input ? state.pending[input.effect] : undefined;
+  switch (input.is) {
+    case "child-progress":
+      if (effect) state.live[input.effect] = { spend: input.spend, waiting: input.waiting };
+      return;
+    case "child-ended":
+      onChildEnded(draft, input);
+      return;
+    case "listed":
+      if (effect?.do === "items" && settle(state, input.effect)) onItems(draft, effect.node, input.items);
+      return;
+    case "merged":
+      if (effect?.do === "merge" && settle(state, input.effect))
+        onMerged(draft, effect.node, { ...input.work, order: ++state.serial });
+      return;
+    case "conflict": {
+      const loop = effect?.do === "merge" ? resolverOf(draft, effect.node) : undefined;
+      if (effect?.do !== "merge" || loop === undefined || !settle(state, input.effect)) return;
+      const from = { commit: input.commit, order: ++state.serial };
+      const label = `${effect.node ?? "result"}[conflict]`;
+      const vars = { conflicts: input.paths.join("\n") };
+      startChild(draft, { do: "child", node: effect.node, label, loop, vars, from, isolate: true, then: input.rest });
+      return;
+    }
+    case "done":
+      settle(state, input.effect);
+      return;
+    case "effect-failed":
+      delete state.live[input.effect];
+      if (effect?.do === "items" && settle(state, input.effect)) failNode(draft, effect.node, input.message);
+      else park(draft, input.effect, input.message);
+      return;
+    case "remark":
+      notes.push({ is: "warning", text: input.text });
+      return;
+    case "pause":
+      if (!state.paused && !state.ending) notes.push({ is: "info", text: "paused: no more nodes will start" });
+      state.paused = !state.ending;
+      return;
+    case "stop":
+      if (!state.stopped) notes.push({ is: "info", text: "stopped" });
+      state.stopped = input.by;
+      return;
+    case "resume":
+      notes.push({ is: "info", text: "resumed" });
+      resumeRun(state, input.retry);
+      for (const child of Object.values(state.live)) if (input.restart) child.waiting = null;
+      return;
+    case "cancel":
+      endGraph(draft, input.ending);
+      return;
+    case "closed": {
+      if (!settle(state, input.effect) || !state.ending) return;
+      const facts = {
+        checked: state.final?.checked ?? false,
+        accepted: state.final?.accepted ?? null,
+        gates: state.gates,
+      };
+      recordResult(
+        draft,
+        { ...(input.ending ?? state.ending), ...facts, fields: {}, work: input.work },
+        input.attention,
+      );
+      return;
+    }
+    case "tick":
+      return;
+  }
+}
+
+function onChildEnded(
+  draft: GraphDraft,
+  { effect: id, result, spend }: Extract<GraphInput, { is: "child-ended" }>,
+): void {
+  const { state, notes } = draft;
+  const effect = state.pending[id];
+  if (effect?.do !== "child") return;
+  const { node, child, label, then } = effect;
+  settle(state, id);
+  delete state.live[id];
+  state.spent = addSpend(state.spent, spend);
+  notes.push({ is: "node-end", node: node ?? "", child, label, ok: result.ok, outcome: result.reason });
+  if (!then) {
+    const known = new Set(state.gates.map(gateLabel));
+    const gates = result.ok ? result.gates.filter((gate) => !known.has(gateLabel(gate))) : [];
+    state.gates = [...state.gates, ...gates].slice(-MOST_GATES);
+    if (node !== null) onJobEnded(draft, node, id, result);
+    return;
+  }
+  const resolved = result.ok ? workOf(state, result) : null;
+  const detail = `the conflict was not resolved: ${result.detail ?? result.reason}`;
+  if (resolved) {
+    const work = combine(draft, node, [{ ...resolved, order: 0 }, ...then]);
+    if (work) onMerged(draft, node, { ...work, order: ++state.serial });
+  } else if (node === null) endGraph(draft, { ok: false, reason: "failed", detail });
+  else failNode(draft, node, detail);
+}
+
+function onMerged(draft: GraphDraft, node: string | null, work: Work): void {
+  const { concluding, nodes } = draft.state;
+  if (node === null) {
+    if (concluding) endGraph(draft, concluding, work);
+  } else if (nodes[node]?.activation?.stage === "inputs") onInputs(draft, node, work);
+  else onOutputs(draft, node, work);
+}

@@ -1,0 +1,117 @@
+import type { Failure } from "../core/agent-event.ts";
+import type { Spend } from "../core/spend.ts";
+import type { Kind } from "../manifest/spec.ts";
+import type { Env } from "../system/process.ts";
+
+/** Everything that is needed to start one slot's agent. */
+export interface Setup {
+  run: string;
+  slot: string;
+  kind: Kind;
+  /** The user's own. */
+  args: string[];
+  cwd: string;
+  /** The top of the slot's tree, all of which the agent may edit. */
+  root: string;
+  env: Env;
+  /** The file that the agent may write, in a folder of its own. */
+  handoff: string;
+  /** The folder of prompts, handoffs and logs that the agent may read. */
+  shared: string;
+  /** The command lines that the agent may run. */
+  commands: string[];
+  /** The slot's private folder, and the feed in it to which hooks and output are appended. */
+  dir: string;
+  feed: string;
+  maxCostUsd?: number;
+}
+
+/** What a line of a harness's output, or of a hook's report, means. */
+export type HarnessSignal =
+  | { is: "ready" }
+  | { is: "session"; id: string | null; file?: string }
+  /** The agent has taken a prompt: one of ours, or with a null `delivery` anybody's. */
+  | { is: "received"; delivery: string | null }
+  /** The agent is at work on the prompt that was last sent. */
+  | { is: "took" }
+  | { is: "ended"; structured: boolean }
+  | { is: "failed"; failure: Failure }
+  /** The turn was cancelled from outside: by a person in a pane, or by the harness losing its input. */
+  | { is: "aborted" }
+  | { is: "denied"; tool: string }
+  | { is: "blocked"; dialog: string; by: "hook" | "screen" | "outage" }
+  | { is: "unblocked" }
+  /** A dialog is about to show. */
+  | { is: "attention" }
+  | { is: "spent"; spend: Partial<Spend> }
+  | { is: "said"; text: string; by: "agent" | "tool" }
+  /** The harness waits for this answer on its input. */
+  | { is: "reply"; message: unknown };
+
+/** Reads one slot's lines in order, across restarts of its process. `now` is when the line is read. */
+export type Reader = (line: unknown, now: number) => HarnessSignal[];
+
+export interface Launch {
+  argv: string[];
+  /** What to add to the slot's environment. */
+  env?: Env;
+  /** Files to write first, by path. */
+  files?: Record<string, string>;
+}
+
+/** The input of a harness that keeps one process for all its turns. */
+export interface Wire {
+  setup: Setup;
+  session: string | null;
+  write(message: unknown): void;
+  /** Resolves at the next `ready`. */
+  ready(): Promise<void>;
+}
+
+export interface Headless {
+  launch(setup: Setup, session: string | null): Launch;
+  reader(): Reader;
+  reports: { cost: boolean; tokens: boolean };
+  /** Absent if it takes one prompt, on its standard input, for each process. */
+  protocol?: {
+    open(wire: Wire): Promise<void>;
+    prompt(wire: Wire, text: string): void;
+    steer(wire: Wire, text: string): void;
+    clear(wire: Wire): Promise<void>;
+  };
+}
+
+/** A harness that is launched in a pane as argv, with hooks that append to the feed. */
+export interface Hooked {
+  launch(setup: Setup, session: string | null, prompt: string | undefined): Launch;
+  reader(): Reader;
+  reports: { cost: boolean; tokens: boolean };
+  /** False if nothing says that it takes prompts but its terminal's title, which comes late. */
+  announcesReady: boolean;
+  /** The slash command that empties its context, after which it announces that it is ready. */
+  clear?: string;
+  /** Its own record of the session, which holds what its hooks leave out. */
+  session?: {
+    find?(setup: Setup, id: string | null, since: number, delivery: string | null): string | undefined;
+    /** What the reader needs of a line, if anything. */
+    keep(line: unknown): unknown;
+  };
+}
+
+export interface Harness {
+  headless?: Headless;
+  hooked?: Hooked;
+  /** The arguments and environment for a start through herdr's `agent.start`. */
+  plain?(setup: Setup): Launch;
+}
+
+/** The text of a message's content, which is a string or a list of parts. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  if (!Array.isArray(content)) return "";
+  return content.flatMap((part: { text?: unknown }) => (typeof part?.text === "string" ? [part.text] : [])).join("\n");
+}
+
+export function said(text: string | undefined, by: "agent" | "tool"): HarnessSignal[] {
+  return text ? [{ is: "said", text: `${text}\n`, by }] : [];
+}

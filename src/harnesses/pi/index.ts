@@ -1,0 +1,100 @@
+import { deliveryIn } from "../../core/loop/frame.ts";
+import { at, numberAt, stringAt } from "../../system/json.ts";
+import { packageFile } from "../../system/package.ts";
+import { classify } from "../failure.ts";
+import { type Harness, type HarnessSignal, type Reader, said, textOf, type Wire } from "../harness.ts";
+
+const reports = { cost: true, tokens: true };
+
+async function askForSession(wire: Wire): Promise<void> {
+  wire.write({ type: "get_state" });
+  await wire.ready();
+}
+
+/** pi asks for no permissions, so it needs no grants. */
+export const pi: Harness = {
+  headless: {
+    reports,
+    reader,
+    launch: ({ kind, args }, session) => ({ argv: [kind.program, ...args, "--mode", "rpc", ...resume(session)] }),
+    protocol: {
+      open: askForSession,
+      prompt: (wire, message) => wire.write({ type: "prompt", message }),
+      steer: (wire, message) => wire.write({ type: "prompt", message, streamingBehavior: "steer" }),
+      async clear(wire) {
+        wire.write({ type: "new_session" });
+        await wire.ready();
+        await askForSession(wire);
+      },
+    },
+  },
+  hooked: {
+    reports,
+    reader,
+    announcesReady: true,
+    clear: "/new",
+    launch: ({ kind, args, feed }, session, prompt) => ({
+      argv: [
+        ...[kind.program, ...args, "-e", packageFile("dist", "pi-extension.js"), ...resume(session)],
+        ...(prompt === undefined ? [] : ["--", prompt]),
+      ],
+      env: { HERDR_LOOP_FEED: feed },
+    }),
+  },
+};
+
+function resume(session: string | null): string[] {
+  return session ? ["--session-id", session] : [];
+}
+
+/** The extension writes the same events as the RPC mode prints. */
+function reader(): Reader {
+  let last: unknown;
+  return (line, now) => {
+    switch (stringAt(line, "type")) {
+      case "response":
+        return onResponse(line, now);
+      case "session_start":
+        return [{ is: "session", id: stringAt(line, "id") ?? null }, { is: "ready" }];
+      case "message_end": {
+        const message = at(line, "message");
+        const text = textOf(at(message, "content"));
+        if (at(message, "role") === "user") return [{ is: "received", delivery: deliveryIn(text) }];
+        if (at(message, "role") !== "assistant") return at(message, "role") === "toolResult" ? said(text, "tool") : [];
+        last = message;
+        const tokens = numberAt(message, "usage", "totalTokens") ?? 0;
+        // A model whose price pi does not know costs 0 there.
+        const costUsd = numberAt(message, "usage", "cost", "total") || undefined;
+        return [...said(text, "agent"), ...(tokens > 0 ? [{ is: "spent", spend: { tokens, costUsd } } as const] : [])];
+      }
+      // It comes after pi's own retries. A failure shows only in the last message: the exit code stays 0.
+      case "agent_settled": {
+        const [reason, error] = [stringAt(last, "stopReason"), stringAt(last, "errorMessage")];
+        last = undefined;
+        if (at(line, "aborted") === true || reason === "aborted") return [{ is: "aborted" }];
+        if (reason === "error") return [{ is: "failed", failure: classify(error ?? "the model failed", now) }];
+        return [{ is: "ended", structured: true }];
+      }
+      case "ui_prompt_start":
+        return [{ is: "blocked", by: "hook", dialog: stringAt(line, "title") ?? "An extension is asking a question" }];
+      case "ui_prompt_end":
+        return [{ is: "unblocked" }];
+      case "extension_ui_request":
+        if (!/^(select|confirm|input|editor)$/.test(stringAt(line, "method") ?? "")) return [];
+        return [
+          { is: "denied", tool: stringAt(line, "title") ?? "an extension's question" },
+          { is: "reply", message: { type: "extension_ui_response", id: at(line, "id"), cancelled: true } },
+        ];
+      default:
+        return [];
+    }
+  };
+}
+
+function onResponse(line: unknown, now: number): HarnessSignal[] {
+  if (at(line, "success") === false) return [{ is: "failed", failure: classify(stringAt(line, "error") ?? "", now) }];
+  const command = stringAt(line, "command");
+  if (command === "get_state")
+    return [{ is: "session", id: stringAt(line, "data", "sessionId") ?? null }, { is: "ready" }];
+  return command === "new_session" ? [{ is: "ready" }] : [];
+}

@@ -1,0 +1,88 @@
+import { pointTo, turnOf } from "../core/loop/frame.ts";
+import type { Driver, Release } from "./host.ts";
+import type { Tracker } from "./tracker.ts";
+
+export interface Delivery {
+  id: string;
+  /** Whether the slot's context is to be empty for this turn. */
+  fresh: boolean;
+  /** Readies the tree. `untouched`: no attempt at this turn has been sent yet. */
+  prepare(untouched: boolean): Promise<void>;
+  /** Writes the whole prompt to its file, and takes away any handoff that an earlier attempt left.
+   * `remembers`: the agent has had earlier turns in its context. */
+  write(remembers: boolean): string;
+  file: string;
+}
+
+/** One slot's agent on any host. Each call is safe to make again after a crash: the feed says what was done. */
+export class Agent {
+  readonly #tracker: Tracker;
+  readonly #driver: Driver;
+  readonly #adopted: Promise<void>;
+  #starting: Promise<unknown> = Promise.resolve();
+
+  constructor(tracker: Tracker, drive: () => Driver) {
+    this.#tracker = tracker;
+    tracker.drain();
+    this.#driver = drive();
+    const { launchedAt, turn } = tracker.model;
+    this.#adopted = launchedAt === null && !turn ? Promise.resolve() : this.#driver.adopt();
+    // Whoever next uses the agent hears of a failure to adopt it.
+    this.#adopted.catch(() => {});
+  }
+
+  async start(byHand: boolean, signal: AbortSignal): Promise<void> {
+    await this.#adopted;
+    const starting = this.#driver.start(byHand, signal);
+    this.#starting = starting.catch(() => {});
+    await starting;
+  }
+
+  async deliver(delivery: Delivery, signal: AbortSignal): Promise<void> {
+    const { model } = this.#tracker;
+    await this.#adopted;
+    if (model.sent === delivery.id) return;
+    const turn = turnOf(delivery.id);
+    await this.#tracker.until(() => !model.turn && !model.blocked, signal);
+    await delivery.prepare(model.sent === null || turnOf(model.sent) !== turn);
+    await this.#starting;
+    signal.throwIfAborted();
+    const carriesOn = model.heard === turn && model.session !== null;
+    const { file } = delivery;
+    const text = carriesOn ? pointTo(file, delivery.id, "continue") : delivery.write(model.heard !== null);
+    const clear = delivery.fresh && !carriesOn && model.heard !== null;
+    await this.#driver.send({ delivery: delivery.id, text, file, clear }, signal);
+  }
+
+  /** Says whether the text went into the turn under way. */
+  async steer(id: string, text: string): Promise<boolean> {
+    await this.#adopted;
+    const { steered, turn, blocked } = this.#tracker.model;
+    if (steered.includes(id)) return true;
+    if (!turn?.received || blocked || !(await this.#driver.steer(text))) return false;
+    this.#tracker.note({ is: "steered", id });
+    return true;
+  }
+
+  async answer(dialog: string, keys: string[]): Promise<void> {
+    await this.#adopted;
+    if (this.#tracker.model.blocked?.dialog === dialog) await this.#driver.answer(dialog, keys);
+  }
+
+  /** Ends the agent, unless that turn has just ended by itself. */
+  async interrupt(delivery: string | null, message: string): Promise<void> {
+    await this.#adopted;
+    this.#tracker.drain();
+    const { turn, sent } = this.#tracker.model;
+    const isOver = turn ? turn.delivery !== delivery && sent === delivery : delivery === null || sent === delivery;
+    if (!isOver) await this.#driver.kill({ cause: "error", message });
+  }
+
+  async release(how: Release): Promise<void> {
+    try {
+      await this.#driver.release(how);
+    } finally {
+      this.#tracker.close();
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import { startTurn } from "../../harnesses/command/turn.ts";
+import type { Setup } from "../../harnesses/harness.ts";
+import { describeExit } from "../../system/process.ts";
+import { type Driver, INTERRUPTED } from "../host.ts";
+import type { Tracker } from "../tracker.ts";
+import { Child } from "./child.ts";
+
+export function driveCommand(setup: Setup, tracker: Tracker): Driver {
+  const child = new Child(tracker);
+  const argv = [...(setup.kind.command ?? []), ...setup.args];
+  const place = { ...setup, env: { ...setup.env, PWD: setup.cwd } };
+  return {
+    adopt: () => child.adopt(),
+    start: async () => {},
+    async send({ delivery, file }, signal) {
+      await child.finish(1000);
+      signal.throwIfAborted();
+      tracker.note({ is: "sent", delivery, at: tracker.clock.now() });
+      child.hold(startTurn(argv, place, delivery, file), (exit) => {
+        if (process.platform === "win32" && exit.code !== null) tracker.append([{ exit: exit.code }]);
+        return { cause: "error", message: describeExit(exit) };
+      });
+    },
+    steer: async () => false,
+    answer: async () => {},
+    kill: (failure) => child.kill(failure),
+    release: () => child.kill(INTERRUPTED),
+  };
+}

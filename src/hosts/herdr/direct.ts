@@ -1,0 +1,168 @@
+/** A harness with hooks, launched as argv. Its turns are what its hooks say; herdr only shows its dialogs. */
+import { closeSync, openSync } from "node:fs";
+import type { Failure } from "../../core/agent-event.ts";
+import type { Hooked, Setup } from "../../harnesses/harness.ts";
+import { ifExists } from "../../system/files.ts";
+import { parseJson } from "../../system/json.ts";
+import { LineReader } from "../../system/lines.ts";
+import { type Driver, INTERRUPTED, type Message, type Release } from "../host.ts";
+import { stage } from "../launch.ts";
+import type { Tracker } from "../tracker.ts";
+import { hasCode } from "./client.ts";
+import { dialogOn, TRUST_QUESTION } from "./dialog.ts";
+import type { Link, PaneInfo } from "./link.ts";
+import { Pane, typed } from "./pane.ts";
+
+/** How long an agent may look idle, and say nothing, before a person is told. */
+const PATIENCE_MS = 30_000;
+/** How long after a crash a prompt's receipt may still be on its way. */
+const RECEIPT_MS = 4000;
+const DIALOG_LOOKS_MS = [400, 900];
+
+export class DirectDriver implements Driver {
+  readonly #setup: Setup;
+  readonly #tracker: Tracker;
+  readonly #link: Link;
+  readonly #harness: Hooked;
+  readonly #pane: Pane;
+  #busyAt: number;
+  #closing: Promise<unknown> = Promise.resolve();
+
+  constructor(setup: Setup, tracker: Tracker, link: Link, harness: Hooked) {
+    this.#setup = setup;
+    this.#tracker = tracker;
+    this.#link = link;
+    this.#harness = harness;
+    this.#busyAt = tracker.clock.now();
+    this.#pane = new Pane(setup, tracker, link, (pane) => this.#inspect(pane));
+    tracker.listen((signal) => {
+      if (signal.is === "attention") for (const ms of DIALOG_LOOKS_MS) tracker.clock.after(ms, () => void link.look());
+      if (signal.is === "ended") queueMicrotask(() => this.#scanSession());
+      // At a usage limit a TUI may offer to buy more, or carry on by itself. It is started again when the limit resets.
+      if (signal.is === "failed" && signal.failure.cause === "limit") {
+        this.#closing = Promise.resolve()
+          .then(() => this.#pane.kill(signal.failure))
+          .catch(() => {});
+      }
+    });
+  }
+
+  answer = (dialog: string, keys: string[]) => this.#pane.answer(dialog, keys);
+  kill = (failure: Failure) => this.#pane.kill(failure);
+
+  async adopt(): Promise<void> {
+    const { model } = this.#tracker;
+    await this.#link.look();
+    await this.#link.reachable();
+    const { turn } = model;
+    if (turn?.doom) await this.#pane.kill(turn.doom);
+    // A prompt in argv cannot have been lost while its pane is there.
+    if (!turn || model.turn !== turn || turn.received || !model.ready || turn.sentAt === model.launchedAt) return;
+    await this.#tracker.next(() => model.turn !== turn || turn.received, { timeoutMs: RECEIPT_MS });
+    await this.#link.look();
+    if (model.turn !== turn || turn.received || model.blocked) return;
+    const isCertain = !this.#harness.session?.find || model.sessionFile !== null;
+    const failure: Failure = isCertain ? INTERRUPTED : { cause: "doubt", message: "its session does not say" };
+    this.#tracker.note({ is: "failed", failure });
+  }
+
+  async start(byHand: boolean, signal: AbortSignal): Promise<void> {
+    if (!byHand && !this.#harness.announcesReady) return;
+    if (this.#tracker.model.launchedAt === null) await this.#launch(undefined, signal);
+    await this.#tracker.until((model) => model.ready || model.launchedAt === null, signal);
+  }
+
+  async send(message: Message, signal: AbortSignal): Promise<void> {
+    const tracker = this.#tracker;
+    const { model } = tracker;
+    await this.#closing;
+    await this.#link.reachable(signal);
+    await tracker.until(() => model.launchedAt === null || (model.ready && !model.blocked && !model.turn), signal);
+    if (message.clear && !this.#setup.kind.command) await this.#clear(signal);
+    if (model.launchedAt === null) return this.#launch(message, signal);
+    tracker.note({ is: "sent", delivery: message.delivery, at: tracker.clock.now() });
+    const submit = () => this.#pane.submit(typed(message));
+    await submit().catch(async (error: unknown) => {
+      if (!hasCode(error, "pane_not_found", "unreachable")) throw error;
+      // The look finds the pane under a new id, or fails the turn. Without an answer, the hooks say if it arrived.
+      await this.#link.look();
+      if (hasCode(error, "pane_not_found") && model.turn) await submit();
+    });
+  }
+
+  async steer(text: string): Promise<boolean> {
+    await this.#link.look();
+    const { turn, blocked } = this.#tracker.model;
+    if (!turn || blocked) return false;
+    await this.#pane.submit(text);
+    return true;
+  }
+
+  async release(how: Release): Promise<void> {
+    await this.#closing;
+    this.#scanSession();
+    await this.#pane.release(how);
+  }
+
+  async #launch(message: Message | undefined, signal: AbortSignal): Promise<void> {
+    const { heard, session } = this.#tracker.model;
+    if (heard === null && session !== null) this.#tracker.note({ is: "session", id: null });
+    const launch = this.#harness.launch(this.#setup, heard === null ? null : session, message && typed(message));
+    await this.#pane.open(launch.argv, stage(launch, this.#setup), signal, message?.delivery);
+    // Until a look has recorded its terminal, a pane cannot be told from the shell that a restart leaves in its place.
+    void this.#link.look();
+  }
+
+  async #clear(signal: AbortSignal): Promise<void> {
+    const { clear } = this.#harness;
+    this.#scanSession();
+    if (clear && this.#tracker.model.launchedAt !== null) {
+      const cleared = this.#tracker.next(({ is }) => is === "ready", { signal, timeoutMs: PATIENCE_MS / 3 });
+      const [ready] = await Promise.all([cleared, this.#pane.submit(clear)]);
+      if (ready) return;
+    }
+    await this.#pane.kill(INTERRUPTED);
+    this.#tracker.note({ is: "session", id: null });
+  }
+
+  async #inspect(pane: PaneInfo): Promise<string | undefined> {
+    const tracker = this.#tracker;
+    const { model } = tracker;
+    this.#scanSession();
+    const now = tracker.clock.now();
+    if (pane.agent_status === "working" || pane.agent_status === "blocked") this.#busyAt = now;
+    const { turn } = model;
+    const stuck = model.blocked?.by === "screen" && !/^(working|blocked)$/.test(pane.agent_status);
+    const isQuiet = now - Math.max(this.#busyAt, stuck ? 0 : tracker.activeAt) > PATIENCE_MS;
+    if (!model.ready) {
+      const screen = await this.#pane.screen();
+      if (TRUST_QUESTION.test(screen) || isQuiet) return dialogOn(screen);
+      if (!turn && !this.#harness.announcesReady && pane.terminal_title) tracker.note({ is: "ready" });
+    } else if (turn && isQuiet && !turn.received) {
+      tracker.note({ is: "failed", failure: { cause: "doubt", message: "it has not reported taking it" } });
+    } else if (turn && isQuiet && pane.agent_status !== "unknown") {
+      return "It looks idle, but has not reported the end of its turn. If it was interrupted, type in its pane to carry on.";
+    }
+    return undefined;
+  }
+
+  /** Copies what is new and needed from the harness's own session file into the feed. */
+  #scanSession(): void {
+    const { session } = this.#harness;
+    const { model } = this.#tracker;
+    if (!session || model.launchedAt === null) return;
+    const file =
+      model.sessionFile ?? session.find?.(this.#setup, model.session, model.launchedAt, model.turn?.delivery ?? null);
+    const fd = file === undefined ? undefined : ifExists(() => openSync(file, "r"));
+    if (file === undefined || fd === undefined) return;
+    const from = model.scanned[file] ?? 0;
+    const reader = new LineReader(from);
+    const kept: unknown[] = [];
+    for (let lines = reader.next(fd); lines; lines = reader.next(fd)) {
+      kept.push(...lines.map(({ text }) => session.keep(parseJson(text))).filter(Boolean));
+    }
+    closeSync(fd);
+    if (reader.offset > from)
+      this.#tracker.append([...kept, { herdr_loop: { is: "scanned", file, offset: reader.offset } }]);
+  }
+}

@@ -1,0 +1,116 @@
+import type { AgentEvent } from "../core/agent-event.ts";
+import type { Reader } from "../harnesses/harness.ts";
+import type { Clock } from "../system/clock.ts";
+import { at, parseJson } from "../system/json.ts";
+import type { Feed } from "./feed.ts";
+import { fold, type Model, newModel, type Signal } from "./model.ts";
+
+export interface Report {
+  cursor: number;
+  event: AgentEvent;
+}
+
+export interface TrackerOptions {
+  open(onGrowth: () => void): Feed;
+  reader: Reader;
+  clock: Clock;
+  /** The last event that the journal has. Those up to it are folded again, and not reported again. */
+  cursor: number;
+  report(reports: Report[]): void;
+  record(text: string, by: "agent" | "tool"): void;
+}
+
+/** Follows a feed from its start, so that a resumed run knows all that a running one would. */
+export class Tracker {
+  readonly model: Model = newModel();
+  readonly clock: Clock;
+  /** When the feed last grew. */
+  activeAt: number;
+  readonly #options: TrackerOptions;
+  readonly #feed: Feed;
+  readonly #listeners = new Set<(signal: Signal) => void>();
+  #draining = false;
+  #closed = false;
+
+  constructor(options: TrackerOptions) {
+    this.#options = options;
+    this.clock = options.clock;
+    this.activeAt = options.clock.now();
+    this.#feed = options.open(() => this.drain());
+  }
+
+  note(...signals: Signal[]): void {
+    this.append(signals.map((signal) => ({ herdr_loop: signal })));
+  }
+
+  /** Adds lines as if the harness had written them. */
+  append(lines: unknown[]): void {
+    if (this.#closed) return;
+    this.#feed.append(lines.map((line) => JSON.stringify(line)));
+    this.drain();
+  }
+
+  drain(): void {
+    if (this.#draining || this.#closed) return;
+    this.#draining = true;
+    const reports: Report[] = [];
+    try {
+      for (let lines = this.#feed.next(); lines; lines = this.#feed.next()) {
+        this.activeAt = this.clock.now();
+        for (const { text, offset } of lines) reports.push(...this.#read(text, offset));
+      }
+    } finally {
+      this.#draining = false;
+    }
+    if (reports.length > 0) this.#options.report(reports);
+  }
+
+  /** Calls back after each signal has been folded. */
+  listen(listener: (signal: Signal) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Resolves with the first signal from now on that satisfies `test`; undefined if the time runs out first. */
+  next(test: (signal: Signal) => boolean, { signal, timeoutMs }: { signal?: AbortSignal; timeoutMs?: number }) {
+    return new Promise<Signal | undefined>((resolve, reject) => {
+      signal?.throwIfAborted();
+      const settle = (how: () => void) => {
+        stopListening();
+        cancel?.();
+        signal?.removeEventListener("abort", abort);
+        how();
+      };
+      const abort = () => settle(() => reject(signal?.reason));
+      const stopListening = this.listen((seen) => test(seen) && settle(() => resolve(seen)));
+      const cancel =
+        timeoutMs === undefined ? undefined : this.clock.after(timeoutMs, () => settle(() => resolve(undefined)));
+      signal?.addEventListener("abort", abort);
+    });
+  }
+
+  async until(holds: (model: Model) => boolean, signal: AbortSignal): Promise<void> {
+    this.drain();
+    while (!holds(this.model)) await this.next(() => holds(this.model), { signal });
+  }
+
+  close(): void {
+    this.drain();
+    if (!this.#closed) this.#feed.close();
+    this.#closed = true;
+  }
+
+  #read(text: string, offset: number): Report[] {
+    const { reader, cursor, record } = this.#options;
+    const line = parseJson(text);
+    const own = at(line, "herdr_loop") as Signal | undefined;
+    const events = (own ? [own] : line === undefined ? [] : reader(line, this.clock.now())).flatMap((signal) => {
+      if (signal.is === "said" && offset >= cursor) record(signal.text, signal.by);
+      const folded = fold(this.model, signal);
+      for (const listener of [...this.#listeners]) listener(signal);
+      return folded;
+    });
+    // A line is longer than the number of its events, so each has a position of its own.
+    return events.map((event, index) => ({ event, cursor: offset + 1 + index })).filter((it) => it.cursor > cursor);
+  }
+}

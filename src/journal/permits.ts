@@ -1,0 +1,153 @@
+/** A kind's `max_concurrent`, across every run on the machine: first come, first served. */
+import type { PermitNeed } from "../core/loop/delivery.ts";
+import type { LoopInput } from "../core/loop/state.ts";
+import { formatTime } from "../core/text.ts";
+import type { Kinds } from "../manifest/spec.ts";
+import type { ProcessId } from "../system/identity.ts";
+import type { Database } from "./database.ts";
+
+interface Row extends ProcessId {
+  ticket: number;
+  run: string;
+  slot: string;
+  held: number;
+}
+
+interface Ticket {
+  ticket: number;
+  held: boolean;
+  told?: string;
+}
+
+export interface PermitNews {
+  inputs: Extract<LoopInput, { is: "permit" | "permit-wait" }>[];
+  /** Whether a permit or a place in the queue was given up. */
+  freed: boolean;
+  /** When to look again if nothing rings: a holder that dies says nothing. */
+  retryAt?: number;
+}
+
+const RETRY_MS = 1000;
+
+/** One run's permits. Its methods are called inside the run's transactions. */
+export class Permits {
+  readonly #db: Database;
+  readonly #run: string;
+  readonly #kinds: Kinds;
+  readonly #self: ProcessId;
+  readonly #isAlive: (id: ProcessId) => boolean;
+  readonly #mine = new Map<string, Ticket>();
+
+  constructor(db: Database, run: string, kinds: Kinds, self: ProcessId, isAlive: (id: ProcessId) => boolean) {
+    this.#db = db;
+    this.#run = run;
+    this.#kinds = kinds;
+    this.#self = self;
+    this.#isAlive = isAlive;
+  }
+
+  /** Makes the table match what the run needs now. */
+  sync(needs: PermitNeed[], now: number): PermitNews {
+    const news: PermitNews = { inputs: [], freed: false };
+    for (const [slot, { ticket, held }] of this.#mine) {
+      const need = needs.find((it) => it.slot === slot);
+      // A slot whose next turn is due at once goes to the back of the queue like any other.
+      if (need && (need.mode === "hold" || (!held && need.mode === "wait"))) continue;
+      this.#db.run("DELETE FROM permits WHERE ticket = ?", ticket);
+      this.#mine.delete(slot);
+      news.freed = true;
+    }
+    for (const need of needs) {
+      if (need.mode === "hold") this.#hold(need);
+      else if (need.mode === "wait" && !this.#mine.has(need.slot)) this.#enter(need, false);
+    }
+    for (const kind of new Set(needs.filter((need) => need.mode !== "hold").map((need) => need.kind))) {
+      this.#serve(
+        kind,
+        needs.filter((need) => need.kind === kind && need.mode !== "hold"),
+        now,
+        news,
+      );
+    }
+    return news;
+  }
+
+  #serve(kind: string, needs: PermitNeed[], now: number, news: PermitNews): void {
+    const cap = this.#kinds[kind]?.maxConcurrent ?? 1;
+    const until = this.#db.get<{ until: number }>(
+      "SELECT until FROM holds WHERE kind = ? AND until > ?",
+      kind,
+      now,
+    )?.until;
+    const rows = this.#rows(kind, cap);
+    const holders = rows.filter((row) => row.held);
+    const queue = rows.filter((row) => !row.held).map((row) => row.ticket);
+    let room = until ? 0 : cap - holders.length - queue.length;
+    for (const need of needs) {
+      const mine = this.#mine.get(need.slot);
+      const place = mine ? queue.indexOf(mine.ticket) : 0;
+      if (!until && (mine ? place < cap - holders.length : room-- > 0)) {
+        this.#hold(need);
+        news.inputs.push({ is: "permit", slot: need.slot });
+      } else if (mine) {
+        news.retryAt = Math.min(news.retryAt ?? Number.POSITIVE_INFINITY, until ?? now + RETRY_MS);
+        const others = (holders.length > 0 ? holders : rows).slice(0, 3).map((row) => `${row.slot} of run ${row.run}`);
+        const why = until
+          ? `the usage limit of ${kind} to reset at ${formatTime(until)}`
+          : `a ${kind} permit (max_concurrent = ${cap}), behind ${others.join(", ")}`;
+        // Only the head of the queue follows the holders' changes, or each change would be news to every waiter.
+        if (why !== mine.told && (!mine.told || until || place === 0)) {
+          mine.told = why;
+          news.inputs.push({ is: "permit-wait", slot: need.slot, why, until });
+        }
+      }
+    }
+  }
+
+  /** The kind's rows in their order, less those of dead processes once there are too many for the cap. */
+  #rows(kind: string, cap: number): Row[] {
+    const rows = this.#db.all<Row>(
+      "SELECT ticket, run, slot, pid, started, held FROM permits WHERE kind = ? ORDER BY ticket",
+      kind,
+    );
+    if (rows.length < cap) return rows;
+    const processes = new Map(rows.map((row) => [`${row.pid} ${row.started}`, row]));
+    processes.delete(`${this.#self.pid} ${this.#self.started}`);
+    const dead = [...processes.values()].filter((row) => !this.#isAlive(row));
+    for (const { pid, started } of dead)
+      this.#db.run("DELETE FROM permits WHERE pid = ? AND started = ?", pid, started);
+    return rows.filter((row) => !dead.some(({ pid, started }) => pid === row.pid && started === row.started));
+  }
+
+  #hold(need: PermitNeed): void {
+    const mine = this.#mine.get(need.slot);
+    if (!mine) this.#enter(need, true);
+    else if (!mine.held) {
+      this.#db.run("UPDATE permits SET held = 1 WHERE ticket = ?", mine.ticket);
+      mine.held = true;
+    }
+  }
+
+  #enter({ kind, slot }: PermitNeed, held: boolean): void {
+    const { pid, started } = this.#self;
+    const sql = "INSERT INTO permits (kind, run, slot, pid, started, held) VALUES (?, ?, ?, ?, ?, ?)";
+    this.#mine.set(slot, { ticket: this.#db.run(sql, kind, this.#run, slot, pid, started, Number(held)), held });
+  }
+}
+
+/** Keeps every run from starting a turn of the kind until then. */
+export function holdKind(db: Database, kind: string, until: number): void {
+  db.run(
+    "INSERT INTO holds VALUES (?, ?) ON CONFLICT (kind) DO UPDATE SET until = max(until, excluded.until)",
+    kind,
+    until,
+  );
+}
+
+export function liftHold(db: Database, kind: string): void {
+  db.run("DELETE FROM holds WHERE kind = ?", kind);
+}
+
+export function othersAreWaiting(db: Database, pid: number): boolean {
+  return db.get("SELECT 1 FROM permits WHERE held = 0 AND pid != ? LIMIT 1", pid) !== undefined;
+}

@@ -1,0 +1,30 @@
+import { watch } from "node:fs";
+
+/** SQLite writes its log, syncs it, and only then shows the commit to readers, which no file event marks. */
+const LOOKS_MS = [5, 25, 100];
+/** A process that dies changes its run's state without a write. */
+const FALLBACK_MS = 1000;
+
+/** Calls back whenever the journal may have changed, and at least once a second. Gives a function that stops. */
+export function watchJournal(stateDir: string, onChange: () => void): () => void {
+  const timers = new Map<number, NodeJS.Timeout>();
+  const watcher = watch(stateDir, (_event, file) => {
+    if (file !== null && !file.startsWith("journal.db")) return;
+    for (const ms of LOOKS_MS) {
+      // The first look is never put off, so that a busy run still shows. The later ones follow the last write.
+      if (timers.has(ms) && ms === LOOKS_MS[0]) continue;
+      clearTimeout(timers.get(ms));
+      const look = () => {
+        timers.delete(ms);
+        onChange();
+      };
+      timers.set(ms, setTimeout(look, ms));
+    }
+  });
+  const fallback = setInterval(onChange, FALLBACK_MS);
+  return () => {
+    watcher.close();
+    clearInterval(fallback);
+    for (const timer of timers.values()) clearTimeout(timer);
+  };
+}

@@ -1,0 +1,93 @@
+/** From a manifest to a run in the journal that nothing has acted on yet. */
+import { realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { newGraphState } from "../core/graph/state.ts";
+import { newLoopState } from "../core/loop/state.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Plan } from "../journal/plan.ts";
+import { loopsOf, type Manifest } from "../manifest/load.ts";
+import { UsageError } from "../system/errors.ts";
+import { makePrivateDir } from "../system/files.ts";
+import { processId } from "../system/identity.ts";
+import type { Env } from "../system/process.ts";
+import { type Checkout, findCheckout, privateCheckout } from "../workspace/checkout.ts";
+import { copiedPaths, refOf } from "../workspace/places.ts";
+import { Tree } from "../workspace/tree.ts";
+import { runFolders } from "./folders.ts";
+import { chooseHost, type HostChoice, openHost } from "./hosts.ts";
+import { problemsBeforeStart } from "./preflight.ts";
+import type { Store } from "./process.ts";
+
+export interface StartOptions {
+  cwd: string;
+  env: Env;
+  /** A task or pipeline is headless unless this says `herdr`. */
+  host?: HostChoice;
+  teardown?: boolean;
+  reconcileMs?: number;
+}
+
+export type Launch = Pick<Plan, "spec" | "kinds" | "host" | "herdr" | "teardown" | "cwd"> & {
+  checkout: Checkout | string;
+  problems: string[];
+};
+
+export function newRunId(): string {
+  return Array.from(
+    { length: 8 },
+    (_, index) => "abcdefghjkmnpqrstuvwxyz23456789"[Math.floor(Math.random() * (index ? 31 : 23))],
+  ).join("");
+}
+
+/** Looks at the machine, and changes nothing. */
+export async function planLaunch(manifest: Manifest, options: StartOptions): Promise<Launch> {
+  const { spec } = manifest;
+  const { env, host = "auto", teardown = false } = options;
+  const cwd = realpathSync(options.cwd);
+  const isTask = spec.type === "loop" ? spec.task !== undefined : spec.pipeline;
+  const [where, checkout] = await Promise.all([
+    chooseHost(isTask && host === "auto" ? "headless" : host, env, { intervalMs: options.reconcileMs }),
+    findCheckout(cwd),
+  ]);
+  const problems = await problemsBeforeStart(manifest, openHost(where), checkout, cwd, env);
+  return { ...manifest, ...where, teardown, cwd, checkout, problems };
+}
+
+/** The run belongs to this process, which is to drive it or to hand it over. */
+export async function createRun(
+  launch: Launch,
+  { stateDir, journal, repositories }: Store,
+  run = newRunId(),
+): Promise<Plan> {
+  const { problems, checkout: found, ...fixed } = launch;
+  if (problems.length > 0) throw new UsageError(problems.join("\n"));
+  const folders = runFolders(stateDir, run);
+  const dir = makePrivateDir(join(folders.private, ".start"));
+  try {
+    const checkout = typeof found === "string" ? await privateCheckout(launch.cwd, join(dir, "git")) : found;
+    const repository = repositories.of(checkout);
+    const tree = new Tree(repository, { checkout, dir, ref: refOf(run, "base"), owned: checkout.head === null });
+    tree.initialise(
+      copiedPaths(
+        checkout,
+        loopsOf(launch.spec).flatMap((loop) => loop.copy),
+      ),
+    );
+    const base = await tree.snapshot("Uncommitted changes", checkout.head).finally(() => tree.close());
+    const plan: Plan = { ...fixed, run, root: run, checkout, base };
+    storeRun(journal, plan);
+    return plan;
+  } catch (error) {
+    rmSync(folders.top, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+export function storeRun(journal: Journal, plan: Plan): void {
+  const { spec, run } = plan;
+  journal.create(
+    plan,
+    spec.type === "loop" ? newLoopState(spec, run, Date.now()) : newGraphState(run, Date.now()),
+    processId(),
+  );
+}

@@ -1,0 +1,38 @@
+import { spawn } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../system/errors.ts";
+import { makePrivateDir, readTail } from "../system/files.ts";
+import { OWNER_VARIABLE } from "../system/identity.ts";
+import { packageFile } from "../system/package.ts";
+import { runFolders } from "./folders.ts";
+import type { Command } from "./live-run.ts";
+
+/** Hands a run to a process of its own, which outlives this one and its terminal. Resolves once that has the run. */
+export function detach(stateDir: string, run: string, command?: Command): Promise<void> {
+  const { top } = runFolders(stateDir, run);
+  const log = join(makePrivateDir(top), "daemon.log");
+  const fd = openSync(log, "a", 0o600);
+  const args = [packageFile("dist", "cli.js"), "daemon", run, ...(command ? [JSON.stringify(command)] : [])];
+  // With an outer run's mark, it would be ended along with that run's orphans.
+  const env = { ...process.env, HERDR_LOOP_STATE_DIR: stateDir, [OWNER_VARIABLE]: undefined };
+  const child = spawn(process.execPath, args, {
+    cwd: top,
+    env,
+    detached: true,
+    windowsHide: true,
+    stdio: ["ignore", fd, fd, "ipc"],
+  });
+  closeSync(fd);
+  return new Promise((resolve, reject) => {
+    child.once("error", reject);
+    child.once("exit", () =>
+      reject(new UsageError(readTail({ file: log }, 1000).text.trim() || "the run's process ended at once")),
+    );
+    child.once("message", () => {
+      if (child.connected) child.disconnect();
+      child.unref();
+      resolve();
+    });
+  });
+}

@@ -1,0 +1,32 @@
+import { join } from "node:path";
+
+/** Where a run keeps its files. A graph's children have folders inside the graph's. */
+export function runFolders(stateDir: string, run: string) {
+  const [root = "", child] = run.split(".");
+  const top = join(stateDir, "runs", root, ...(child ? [child] : []));
+  return {
+    top,
+    /** Its worktrees. */
+    trees: join(top, "trees"),
+    /** Prompts, handoffs and logs, which every agent may read. */
+    shared: join(top, "shared"),
+    /** A folder for each slot, with the handoff that it is writing. */
+    out: join(top, "out"),
+    /** Feeds, indexes and scratch copies. */
+    private: join(top, "private"),
+  };
+}
+
+export type RunFolders = ReturnType<typeof runFolders>;
+
+/** The files of a finished turn. */
+export function turnFiles({ shared }: RunFolders, slot: string, turn: number) {
+  const stem = join(shared, `${slot}-${turn}`);
+  return {
+    prompt: `${stem}.prompt.md`,
+    handoff: `${stem}.handoff.md`,
+    stdout: `${stem}.stdout`,
+    stderr: `${stem}.stderr`,
+    tools: `${stem}.tools`,
+  };
+}

@@ -1,0 +1,149 @@
+import { nextGraphDeadline } from "../../core/graph/progress.ts";
+import type { GraphEffect, GraphInput, GraphState } from "../../core/graph/state.ts";
+import { stepGraph } from "../../core/graph/step.ts";
+import { newLoopState } from "../../core/loop/state.ts";
+import { knownSpend } from "../../core/loop/turns.ts";
+import { isNotifying, type RunInput } from "../../core/run.ts";
+import type { Release } from "../../hosts/host.ts";
+import type { Plan } from "../../journal/plan.ts";
+import type { GraphSpec, LoopSpec } from "../../manifest/spec.ts";
+import { UsageError } from "../../system/errors.ts";
+import { CANCELLED, Engine } from "../engine.ts";
+import { isOver, type LiveRun } from "../live-run.ts";
+import { LoopRun } from "../loop/run.ts";
+import type { EffectOf, GraphWorld, Services } from "../services.ts";
+import { childPlan } from "./child-plan.ts";
+
+const CANCEL: RunInput = {
+  is: "cancel",
+  ending: { ok: false, reason: "loop:stopped", detail: "its graph had no more use for it" },
+};
+
+/** A graph's reducer, joined to its child runs, which live in the same process. */
+export class GraphRun implements LiveRun {
+  readonly engine: Engine<GraphState, GraphInput, GraphEffect>;
+  readonly #services: Services;
+  readonly #plan: Plan<GraphSpec>;
+  readonly #world: GraphWorld;
+  readonly #children = new Map<string, LoopRun>();
+  /** How a child that an earlier process left is taken up. */
+  #resume: Extract<RunInput, { is: "resume" }> = { is: "resume", restart: true, retry: false };
+
+  constructor(services: Services, plan: Plan<GraphSpec>) {
+    const { spec } = plan;
+    this.#services = services;
+    this.#plan = plan;
+    this.#world = services.graphWorld(plan);
+    this.engine = new Engine(services, plan, {
+      step: (state, input, at) => stepGraph(spec, state, input, at),
+      deadline: (state) => nextGraphDeadline(spec, state),
+      perform: (effect, id, signal) => this.#perform(effect, id, signal),
+    });
+  }
+
+  control(input: Parameters<LiveRun["control"]>[0]): void {
+    if (input.is === "resume" && input.restart) this.#resume = input;
+    if (input.is === "stop" && input.restart) for (const run of this.#unfinished()) this.#open(run);
+    const children = [...this.#children.values()];
+    this.engine.send(input);
+    for (const child of children) child.control(input);
+  }
+
+  direct(command: Parameters<LiveRun["direct"]>[0]): string {
+    const [node, slot] = command.is === "steer" ? (/^(?:(.*)\/)?([^/]*)$/.exec(command.slot)?.slice(1) ?? []) : [];
+    const fits = (child: LoopRun) => {
+      const { run, label, spec } = child.plan;
+      if (command.run !== undefined && command.run !== this.#plan.run && command.run !== run) return false;
+      if (command.is === "approve") return child.hasQuestion();
+      return (node === undefined || node === label) && spec.slots.some((it) => it.name === slot);
+    };
+    const [child, ...others] = [...this.#children.values()].filter(fits);
+    if (!child) {
+      throw new UsageError(
+        `run ${this.#plan.run} ${command.is === "approve" ? "is not waiting for an approval" : `has no running slot "${command.slot}"`}`,
+      );
+    }
+    if (others.length > 0) {
+      throw new UsageError(
+        `that fits several nodes; name the run of one: ${[child, ...others].map(({ plan }) => `${plan.run} (${plan.label})`).join(", ")}`,
+      );
+    }
+    return child.direct(command.is === "steer" ? { ...command, slot: slot ?? "" } : command);
+  }
+
+  async release(how: Release): Promise<void> {
+    this.engine.close();
+    await Promise.all([...this.#children.values()].map((child) => child.release(how)));
+  }
+
+  #unfinished(): string[] {
+    const rows = this.#services.journal.children(this.#plan.run);
+    return rows
+      .filter(({ id, status }) => status !== "succeeded" && status !== "failed" && !this.#children.has(id))
+      .map((row) => row.id);
+  }
+
+  #open(run: string, plan = this.#services.journal.plan(run) as Plan<LoopSpec>): LoopRun {
+    const child = new LoopRun(this.#services, plan);
+    this.#children.set(run, child);
+    return child;
+  }
+
+  async #finish(child: LoopRun): Promise<void> {
+    await child.engine.until(isOver);
+    if (!child.engine.state.result) return;
+    await child.release("leave");
+    this.#children.delete(child.plan.run);
+  }
+
+  async #runChild(
+    effect: EffectOf<GraphEffect, "child">,
+    id: string,
+    signal: AbortSignal,
+  ): Promise<GraphInput | undefined> {
+    const { journal, clock } = this.#services;
+    const isNew = !journal.row(effect.child);
+    const plan = isNew ? childPlan(this.#plan, effect) : undefined;
+    if (plan) journal.create(plan, newLoopState(plan.spec, plan.run, clock.now()));
+    const child = this.#open(effect.child, plan);
+    const { maxCostUsd, maxTokens } = this.#plan.spec;
+    const hasBudget = maxCostUsd !== undefined || maxTokens !== undefined;
+    let told = hasBudget || !isNew ? "" : "null";
+    child.engine.onChange(() => {
+      const { state } = child.engine;
+      const [spend, waiting] = [knownSpend(state), isNotifying(state) ? null : state.waiting];
+      const news = JSON.stringify(hasBudget ? [spend, waiting] : waiting);
+      if (news === told || state.result) return;
+      told = news;
+      this.engine.send({ is: "child-progress", effect: id, spend, waiting });
+    });
+    signal.addEventListener("abort", () => signal.reason === CANCELLED && child.engine.send(CANCEL));
+    if (isNew) child.engine.send({ is: "tick" });
+    else child.control(this.#resume);
+    await this.#finish(child);
+    const { result } = child.engine.state;
+    return result ? { is: "child-ended", effect: id, result, spend: knownSpend(child.engine.state) } : undefined;
+  }
+
+  async #perform(effect: GraphEffect, id: string, signal: AbortSignal): Promise<GraphInput | undefined> {
+    switch (effect.do) {
+      case "child":
+        return this.#runChild(effect, id, signal);
+      case "merge":
+        return this.#world.merge(effect, id);
+      case "items":
+        return { is: "listed", effect: id, items: await this.#world.items(effect) };
+      case "close": {
+        // A child that was cancelled just before a crash has yet to put its work on a branch.
+        for (const run of this.#unfinished()) this.#open(run).engine.send(CANCEL, { ...this.#resume, retry: true });
+        const isStuck = (child: LoopRun) =>
+          child.engine.until((state) => state.waiting?.forPerson === true && state.ending !== null);
+        await Promise.all(
+          [...this.#children.values()].map((child) => Promise.race([this.#finish(child), isStuck(child)])),
+        );
+        signal.throwIfAborted();
+        return { is: "closed", effect: id, ...(await this.#world.close(effect)) };
+      }
+    }
+  }
+}

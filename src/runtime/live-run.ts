@@ -1,0 +1,31 @@
+import type { RunInput, RunState } from "../core/run.ts";
+import type { Release } from "../hosts/host.ts";
+
+/** What a person asks of a run. `run` picks one child of a graph. */
+export type Command =
+  | { is: "stop" }
+  | { is: "pause" }
+  | { is: "resume"; now?: boolean }
+  | { is: "approve"; accept: boolean; run?: string }
+  | { is: "steer"; slot: string; text: string; run?: string };
+
+/** A loop or graph that this process has. */
+export interface LiveRun {
+  readonly engine: {
+    readonly state: RunState<{ do: string }>;
+    send(...inputs: RunInput[]): void;
+    until(holds: (state: RunState<{ do: string }>) => boolean): Promise<void>;
+    onChange(listener: () => void): () => void;
+  };
+  /** Sends one of the inputs that hold for its children too. */
+  control(input: Extract<RunInput, { is: "stop" | "pause" | "resume" }>): void;
+  /** Carries out `approve` or `steer`, and says what it did. Throws a UsageError if there is nothing to do it to. */
+  direct(command: Extract<Command, { is: "approve" | "steer" }>): string;
+  /** Lets go of its agents and trees, and takes no more inputs. */
+  release(how: Release): Promise<void>;
+}
+
+/** Whether a run has nothing left for a process to do. */
+export function isOver({ result, pending, stopped }: RunState<{ do: string }>): boolean {
+  return stopped !== null || (result !== null && Object.keys(pending).length === 0);
+}

@@ -1,0 +1,57 @@
+import { describeEscalation, nextCommand } from "../core/next.ts";
+import type { Escalation } from "../core/run.ts";
+import { expand, own } from "../core/template.ts";
+import { oneLine, shellLine } from "../core/text.ts";
+import { call, socketPath } from "../hosts/herdr/client.ts";
+import type { Plan } from "../journal/plan.ts";
+import { sleep, systemClock } from "../system/clock.ts";
+import { describeExit, type Env, startGroup } from "../system/process.ts";
+
+const COMMAND_TIMEOUT_MS = 30_000;
+
+/** Tells a person, through herdr and through the manifest's `notify` command. */
+export async function notify(plan: Plan, escalation: Escalation, isOver: boolean, env: Env): Promise<void> {
+  const { root, run, label, spec, herdr } = plan;
+  const next = nextCommand(escalation, root, run, isOver);
+  const message = describeEscalation({ ...escalation, node: label }, Date.now() - escalation.since);
+  const socket =
+    herdr?.socket ?? (spec.type === "loop" && spec.task?.escalation === "notify" ? socketPath(env) : undefined);
+  // herdr shows 240 characters.
+  const toast =
+    socket &&
+    showToast(
+      socket,
+      `herdr-loop: ${spec.name}`,
+      `${oneLine(escalation.reason, Math.max(40, 230 - next.length))} Next: ${next}`,
+    );
+  await Promise.all([toast, spec.notify && runCommand(plan, spec.notify, { message, next, run: root }, env)]);
+}
+
+async function showToast(socket: string, title: string, body: string): Promise<void> {
+  for (let tries = 0; tries < 3; tries++) {
+    const shown = await call<{ reason: string }>(socket, "notification.show", {
+      title: oneLine(title, 80),
+      body,
+    }).catch(() => undefined);
+    if (shown?.reason !== "rate_limited") return;
+    await sleep(systemClock, 1000);
+  }
+}
+
+async function runCommand(
+  { spec, cwd }: Plan,
+  template: string[],
+  fields: Record<string, string>,
+  env: Env,
+): Promise<void> {
+  const argv = template.map((word) => expand(word, (field) => own(fields, field) ?? own(spec.vars, field)));
+  const told = Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [`HERDR_LOOP_${name.toUpperCase()}`, value]),
+  );
+  const group = startGroup({ argv, cwd, env: { ...env, ...told }, stdio: ["pipe", "ignore", "ignore"] });
+  group.child?.stdin?.end(`${fields.message}\nNext: ${fields.next}\n`);
+  const cancel = systemClock.after(COMMAND_TIMEOUT_MS, () => void group.stop());
+  const exit = await group.exited;
+  cancel();
+  if (exit.code !== 0) throw new Error(`notify (${shellLine(template)}) failed: ${describeExit(exit)}`);
+}

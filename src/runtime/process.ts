@@ -1,0 +1,129 @@
+/** Gives a run this process: the real services, the control socket, and care for what it starts. */
+import { join } from "node:path";
+import type { Note } from "../core/notes.ts";
+import { withoutIdentity } from "../harnesses/identity.ts";
+import { openBell } from "../journal/bell.ts";
+import { JournalError } from "../journal/database.ts";
+import { othersAreWaiting } from "../journal/permits.ts";
+import type { Plan } from "../journal/plan.ts";
+import { readEnvs } from "../manifest/env.ts";
+import { loopsOf } from "../manifest/load.ts";
+import { systemClock } from "../system/clock.ts";
+import { UsageError } from "../system/errors.ts";
+import { makePrivateDir } from "../system/files.ts";
+import { endOrphans, isAlive, OWNER_VARIABLE, processId } from "../system/identity.ts";
+import { watchGroups } from "../system/process.ts";
+import { Repositories } from "../workspace/repository.ts";
+import { serveControl } from "./control.ts";
+import { begin, obey, openRun, settle } from "./drive.ts";
+import { runFolders } from "./folders.ts";
+import { realGraphWorld } from "./graph/world.ts";
+import { openHost } from "./hosts.ts";
+import type { Command, LiveRun } from "./live-run.ts";
+import { RealLoopWorld } from "./loop/world.ts";
+import { notify } from "./notify.ts";
+import type { Services } from "./services.ts";
+import type { Opened } from "./store.ts";
+
+export interface Store extends Opened {
+  repositories: Repositories;
+}
+
+export interface DriveOptions {
+  /** What takes up a run whose process is gone. A new run has none. */
+  command?: Command;
+  /** Whether it stays when only a person can help. */
+  waits: boolean;
+  /** The process that started this one in order to hand the run over. */
+  from?: number;
+  /** Stops the run as a signal would. */
+  signal?: AbortSignal;
+  onNotes?(plan: Plan, at: number, notes: Note[]): void;
+  onStarted?(run: LiveRun, said: string | undefined): void;
+  log?(message: string, data?: object): void;
+}
+
+export async function withStore<T>(opened: Opened, use: (store: Store) => Promise<T>): Promise<T> {
+  const repositories = new Repositories(join(opened.stateDir, "runs"));
+  try {
+    return await use({ ...opened, repositories });
+  } finally {
+    await repositories.close();
+  }
+}
+
+export class AlreadyLive extends UsageError {}
+
+/** Drives the run until it ends, is stopped, or needs a person. Whatever it started is gone when this settles. */
+export async function driveRun(
+  { stateDir, journal, repositories }: Store,
+  plan: Plan,
+  options: DriveOptions,
+): Promise<void> {
+  const { root } = plan;
+  const { command, log } = options;
+  const self = processId();
+  const other = command || options.from ? journal.claim(root, self, options.from) : undefined;
+  if (other) throw new AlreadyLive(`run ${root} is already running, in process ${other.pid}`);
+  if (command) endOrphans(journal.groups(root), root);
+
+  const host = openHost(plan, log);
+  const bell = openBell(stateDir, () => othersAreWaiting(journal.db, self.pid));
+  let control: Awaited<ReturnType<typeof serveControl>> | undefined;
+  let hasFailed = false;
+  try {
+    const env = { ...withoutIdentity(process.env), [OWNER_VARIABLE]: root };
+    const isPassive = command?.is === "stop" || command?.is === "steer";
+    const readEnv = isPassive ? () => ({}) : readEnvs(loopsOf(plan.spec));
+    let fatal: (error: unknown) => void = () => {};
+    const failure = new Promise<never>((_, reject) => {
+      fatal = reject;
+    });
+    const ended: number[] = [];
+    watchGroups({
+      started: (pid) => journal.trackGroups(root, processId(pid), ended.splice(0)),
+      ended: (pid) => ended.push(pid),
+    });
+    const services: Services = {
+      ...{ journal, self, isAlive, bell, fatal, clock: systemClock },
+      loopWorld: (context) =>
+        new RealLoopWorld(context, { stateDir, host, repositories, env, readEnv, clock: systemClock }),
+      graphWorld: (graph) => realGraphWorld(graph, repositories.of(graph.checkout)),
+      notify: (of, escalation, isOver) => notify(of, escalation, isOver, withoutIdentity(process.env)),
+      committed(of, at, notes, steps) {
+        log?.("step", { run: of.run, steps });
+        if (notes.length > 0) options.onNotes?.(of, at, notes);
+      },
+    };
+    const run = openRun(services, plan);
+    const drive = async () => {
+      let refusal: unknown;
+      try {
+        const said = begin(run, command);
+        options.onStarted?.(run, said);
+      } catch (error) {
+        refusal = error;
+        run.control({ is: "stop", by: "signal" });
+      }
+      const interrupt = () => run.control({ is: "stop", by: "signal" });
+      if (options.signal?.aborted) interrupt();
+      options.signal?.addEventListener("abort", interrupt);
+      control = await serveControl(makePrivateDir(runFolders(stateDir, root).top), (order) => obey(run, order));
+      journal.setSocket(root, control.path);
+      await settle(run, options.waits, () => control?.close());
+      if (refusal) throw refusal;
+    };
+    await Promise.race([drive(), failure]).catch((error: unknown) => {
+      hasFailed = error instanceof JournalError;
+      throw error;
+    });
+  } finally {
+    control?.close();
+    host.close();
+    bell.close();
+    watchGroups(undefined);
+    endOrphans([], root);
+    // After a failure the journal may take no writes, and a dead process owns nothing anyway.
+    if (!hasFailed) journal.disown(root);
+  }
+}

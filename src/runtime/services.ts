@@ -1,0 +1,60 @@
+/** What the runtime is given. The real ones are made in `process.ts`; the simulation makes its own. */
+import type { GraphEffect, GraphInput } from "../core/graph/state.ts";
+import type { LoopEffect, LoopInput, LoopState } from "../core/loop/state.ts";
+import type { Note } from "../core/notes.ts";
+import type { Escalation } from "../core/run.ts";
+import type { Agent, Delivery } from "../hosts/agent.ts";
+import type { Report } from "../hosts/tracker.ts";
+import type { Bell } from "../journal/bell.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Plan } from "../journal/plan.ts";
+import type { GraphSpec, LoopSpec } from "../manifest/spec.ts";
+import type { Clock } from "../system/clock.ts";
+import type { ProcessId } from "../system/identity.ts";
+
+export type EffectOf<Effect, Name> = Extract<Effect, { do: Name }>;
+
+/** The data of the input that reports an effect. */
+type Answer<Input, Name> = Omit<Extract<Input, { is: Name }>, "is" | "effect">;
+
+/** A loop run, as its world sees it. */
+export interface LoopContext {
+  plan: Plan<LoopSpec>;
+  state(): LoopState;
+  remark(text: string): void;
+}
+
+/** Everything outside the process that a loop touches. Each call is safe to make again after a crash. */
+export interface LoopWorld {
+  prepare(effect: EffectOf<LoopEffect, "prepare">, signal: AbortSignal): Promise<Answer<LoopInput, "prepared">>;
+  agent(slot: string, report: (reports: Report[]) => void): Agent;
+  delivery(effect: EffectOf<LoopEffect, "deliver">, signal: AbortSignal): Delivery;
+  collect(effect: EffectOf<LoopEffect, "collect">): Promise<Answer<LoopInput, "collected">>;
+  gate(effect: EffectOf<LoopEffect, "gate">, id: string, signal: AbortSignal): Promise<Answer<LoopInput, "gated">>;
+  close(effect: EffectOf<LoopEffect, "close">): Promise<Answer<LoopInput, "closed">>;
+  dispose(): Promise<void>;
+}
+
+export interface GraphWorld {
+  merge(
+    effect: EffectOf<GraphEffect, "merge">,
+    id: string,
+  ): Promise<Extract<GraphInput, { is: "merged" | "conflict" }>>;
+  items(effect: EffectOf<GraphEffect, "items">): Promise<string[]>;
+  close(effect: EffectOf<GraphEffect, "close">): Promise<Answer<GraphInput, "closed">>;
+}
+
+export interface Services {
+  journal: Journal;
+  clock: Clock;
+  self: ProcessId;
+  isAlive(id: ProcessId): boolean;
+  bell: Bell;
+  loopWorld(context: LoopContext): LoopWorld;
+  graphWorld(plan: Plan<GraphSpec>): GraphWorld;
+  notify(plan: Plan, escalation: Escalation, isOver: boolean): Promise<void>;
+  /** Called after each commit, with what it stored. */
+  committed(plan: Plan, at: number, notes: Note[], inputs: unknown[]): void;
+  /** The journal has failed. Nothing more may be done, since it could not be recorded. */
+  fatal(error: unknown): void;
+}

@@ -1,0 +1,69 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { signalGroup } from "./process.ts";
+
+/** A process, told apart from a later one that gets its number. */
+export interface ProcessId {
+  pid: number;
+  started: string;
+}
+
+let boot: string | undefined;
+
+/** When the process started, in whatever form the system gives; undefined if it is not running. */
+export function startOf(pid: number): string | undefined {
+  try {
+    if (process.platform === "linux") {
+      boot ??= readFileSync("/proc/sys/kernel/random/boot_id", "utf8").slice(0, 8);
+      const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+      const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+      return fields[0] === "Z" ? undefined : `${boot} ${fields[19]}`;
+    }
+    process.kill(pid, 0);
+    if (process.platform === "win32") return "running";
+    const env = { LC_ALL: "C", TZ: "UTC" };
+    return (
+      spawnSync("/bin/ps", ["-o", "lstart=", "-p", String(pid)], { encoding: "utf8", env }).stdout.trim() || undefined
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+export function processId(pid = process.pid): ProcessId {
+  return { pid, started: startOf(pid) ?? "" };
+}
+
+export function isAlive({ pid, started }: ProcessId): boolean {
+  return startOf(pid) === started;
+}
+
+/** In the environment of a run's headless agents and gates, and so of everything that they start. */
+export const OWNER_VARIABLE = "HERDR_LOOP_OWNER";
+
+/**
+ * Ends what a run left running: its recorded groups and, on Linux, whatever carries its mark, which finds a process that
+ * left its group or that was started in the instant before a crash. Windows cannot tell a reused number, so it ends none.
+ */
+export function endOrphans(groups: ProcessId[], mark: string): void {
+  if (process.platform !== "win32") for (const group of groups.filter(isAlive)) signalGroup(group.pid, "SIGKILL");
+  if (process.platform !== "linux") return;
+  const entry = `${OWNER_VARIABLE}=${mark}\0`;
+  const isMarked = (pid: string) => {
+    try {
+      return (
+        Number(pid) !== process.pid &&
+        readFileSync(`/proc/${pid}/environ`).includes(entry) &&
+        process.kill(Number(pid), "SIGKILL")
+      );
+    } catch {
+      return false;
+    }
+  };
+  // One that was forking while the list was read is in the next list.
+  for (
+    let round = 0;
+    round < 50 && readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isMarked(name)).length > 0;
+    round++
+  );
+}

@@ -1,0 +1,61 @@
+/** Merges in the object store alone, so that a conflict leaves no working tree half merged. */
+import type { Snapshot } from "../core/run.ts";
+import { GitError, gitList, gitResult } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+export interface Merged {
+  /** Where there are conflicts, it holds their markers. */
+  tree: string;
+  conflicts: string[];
+}
+
+export async function mergeTrees(repository: Repository, ours: string, theirs: string): Promise<Merged> {
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
+  const { code, stdout } = await gitResult(args, { ...repository.options, allow: [1, 129] });
+  if (code === 129) throw new GitError("merging needs git 2.38 or newer");
+  const [tree = "", ...paths] = stdout.split("\0").filter(Boolean);
+  if (!tree) throw new GitError(`git could not merge ${ours} and ${theirs}`);
+  return { tree, conflicts: code === 0 ? [] : paths.length > 0 ? paths : ["."] };
+}
+
+/** Applies what changed from `base` to `result` onto `target`, which need not descend from `base`. */
+export async function applyChange(
+  repository: Repository,
+  base: string,
+  result: string,
+  target: Snapshot,
+): Promise<Merged> {
+  const stand = await repository.commit(target.tree, [base], "The target, as if it came from the base");
+  const change = await repository.commit((await repository.snapshotAt(result)).tree, [base], "The change");
+  return mergeTrees(repository, stand.commit, change.commit);
+}
+
+export async function isAncestor(repository: Repository, earlier: string, later: string): Promise<boolean> {
+  return (
+    (await gitResult(["merge-base", "--is-ancestor", earlier, later], { ...repository.options, allow: [1] })).code === 0
+  );
+}
+
+/** Those of the commits that no other one descends from, in their order. */
+export async function independent(repository: Repository, commits: string[]): Promise<Set<string>> {
+  const parents = await repository.git(["rev-list", "--stdin", "--parents"], {
+    input: `${commits.join("\n")}\n^${await repository.git(["merge-base", "--octopus", ...commits.slice(0, 500)])}\n`,
+  });
+  const lines = parents
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split(" "));
+  const earlier = new Set(lines.flatMap((line) => line.slice(1)));
+  const tips = commits.filter((commit) => !earlier.has(commit));
+  return new Set(tips);
+}
+
+export function changedFiles(
+  repository: Repository,
+  from: string,
+  to: string,
+  filter: string[] = [],
+): Promise<string[]> {
+  if (from === to) return Promise.resolve([]);
+  return gitList(["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...filter, from, to], repository.options);
+}

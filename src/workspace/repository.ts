@@ -1,0 +1,118 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import PQueue from "p-queue";
+import type { Snapshot } from "../core/run.ts";
+import type { Checkout } from "./checkout.ts";
+import { Coprocess } from "./coprocess.ts";
+import { GitError, type GitOptions, git } from "./git.ts";
+
+/** Objects and refs of one repository, for every tree of it that this process has. */
+export class Repository {
+  readonly options: GitOptions;
+  /** Adding and removing worktrees reads the others' records, which git does not lock. */
+  readonly worktrees = new PQueue({ concurrency: 1 });
+  readonly #author: string;
+  readonly #scratch: string;
+  readonly #names: Coprocess;
+  readonly #objects: Coprocess;
+  readonly #refs: Coprocess;
+
+  constructor({ commonDir, author }: Checkout, scratchFile: string) {
+    const [, name, email] = /^(.*) <(.*)>$/.exec(author) ?? [];
+    this.options = {
+      cwd: commonDir,
+      env: { GIT_DIR: commonDir, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email },
+    };
+    this.#author = author;
+    this.#scratch = scratchFile;
+    this.#names = new Coprocess(["cat-file", "--batch-check=%(objectname)"], this.options);
+    this.#objects = new Coprocess(["hash-object", "-t", "commit", "-w", "--no-filters", "--stdin-paths"], this.options);
+    this.#refs = new Coprocess(["update-ref", "-m", "herdr-loop", "--stdin"], this.options);
+  }
+
+  async resolve(revision: string): Promise<string | undefined> {
+    const answer = await this.#names.ask(() => `${revision.replaceAll("\n", " ")}\n`);
+    return /^[0-9a-f]+$/.test(answer) ? answer : undefined;
+  }
+
+  async snapshotAt(revision: string): Promise<Snapshot> {
+    const commit = await this.resolve(`${revision}^{commit}`);
+    const tree = commit && (await this.resolve(`${commit}^{tree}`));
+    if (!commit || !tree) throw new GitError(`${revision} is not a commit in ${this.options.cwd}`);
+    return { commit, tree };
+  }
+
+  async commit(tree: string, parents: string[], message: string): Promise<Snapshot> {
+    const signature = `${this.#author} ${Math.floor(Date.now() / 1000)} +0000`;
+    const head = [
+      `tree ${tree}`,
+      ...parents.map((it) => `parent ${it}`),
+      `author ${signature}`,
+      `committer ${signature}`,
+    ];
+    const commit = await this.#objects.ask(() => {
+      writeFileSync(this.#scratch, `${head.join("\n")}\n\n${message}\n`, { mode: 0o600 });
+      return `${this.#scratch}\n`;
+    });
+    return { commit, tree };
+  }
+
+  /** With `expected`, the ref moves only from there; an empty string expects it not to exist. */
+  async setRef(ref: string, commit: string, expected?: string): Promise<void> {
+    const line =
+      expected === "" ? `create ${ref} ${commit}` : `update ${ref} ${commit}${expected ? ` ${expected}` : ""}`;
+    await this.#refs.ask(() => `start\n${line}\ncommit\n`, 2);
+  }
+
+  /** Makes a branch at the commit: `wanted`, else `wanted-2` and so on. With `reuse`, one that is there already will do. */
+  async newBranch(wanted: string, commit: string, reuse = false): Promise<string> {
+    let stem = wanted;
+    for (let number = 1; ; number++) {
+      const name = number === 1 ? stem : `${stem}-${number}`;
+      const tip = await this.resolve(`refs/heads/${name}`);
+      if (tip === commit && reuse) return name;
+      if (tip) continue;
+      try {
+        await this.setRef(`refs/heads/${name}`, commit, "");
+        return name;
+      } catch (error) {
+        // A branch "loop" leaves no room for "loop/x", nor the other way round.
+        const isBlocked = /exists; cannot create/.test(String(error));
+        if (isBlocked && stem.includes("/")) [stem, number] = [stem.replaceAll("/", "-"), 0];
+        else if (!isBlocked && !(await this.resolve(`refs/heads/${name}`))) throw error;
+      }
+    }
+  }
+
+  git(args: string[], extra: Partial<GitOptions> = {}): Promise<string> {
+    return git(args, { ...this.options, ...extra, env: { ...this.options.env, ...extra.env } });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#names.close(), this.#objects.close(), this.#refs.close()]);
+    rmSync(this.#scratch, { force: true });
+  }
+}
+
+let scratchFiles = 0;
+
+/** The repositories that this process has open. */
+export class Repositories {
+  readonly #open = new Map<string, Repository>();
+  readonly #scratchDir: string;
+
+  constructor(scratchDir: string) {
+    this.#scratchDir = scratchDir;
+  }
+
+  of(checkout: Checkout): Repository {
+    const scratch = join(this.#scratchDir, `.commit-${process.pid}-${++scratchFiles}`);
+    const repository = this.#open.get(checkout.commonDir) ?? new Repository(checkout, scratch);
+    this.#open.set(checkout.commonDir, repository);
+    return repository;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#open.values()].map((repository) => repository.close()));
+  }
+}

@@ -1,53 +1,11 @@
 #!/usr/bin/env node
 /** The command line. Each command's code is loaded only when it runs. */
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { version } from "../../package.json";
+import { CommanderError, Option } from "commander";
 import { EXIT, reportError } from "./exit.ts";
-
-type Handler = (...args: never[]) => number | Promise<number>;
-
-const program = new Command("herdr-loop")
-  .description("Runs coding agents in a loop, in herdr panes or headless, until a machine check passes")
-  .version(version)
-  .exitOverride();
-
-function command<Name extends string>(
-  usage: string,
-  about: string,
-  load: () => Promise<Record<Name, Handler>>,
-  name: Name,
-  hidden = false,
-): Command {
-  return program
-    .command(usage, { hidden })
-    .description(about)
-    .action(async (...args: unknown[]) => {
-      process.exitCode = await (await load())[name](...(args as never[]));
-    });
-}
-
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
-  return Number(text);
-}
-
-const json = () => new Option("--json", "print one JSON value on stdout");
-
-function withManifestOptions(target: Command): Command {
-  return target
-    .option("--var <name=value>", "set a variable (repeatable)", (pair, pairs: string[] = []) => [...pairs, pair])
-    .option("--kinds <file>", "a kinds.toml that overrides all others");
-}
-
-function withProgressOptions(target: Command): Command {
-  return target
-    .addOption(json())
-    .option("--verbose", "also show each rule's values, and the output of turns and gates")
-    .option("--detach", "carry on in the background")
-    .addOption(
-      new Option("--log-level <level>", "how much goes to stderr").choices(["debug", "info", "warn", "error"]),
-    );
-}
+import { command, count, json, program, withManifestOptions, withProgressOptions } from "./program.ts";
+import { addSetupCommands } from "./setup-commands.ts";
+import { addTemporalCommands } from "./temporal-commands.ts";
+import { addWatchCommands } from "./watch-commands.ts";
 
 const start = () => import("./commands/run.ts");
 const read = () => import("./commands/read.ts");
@@ -153,6 +111,10 @@ command(
   "serveMcp",
 );
 command("daemon <run> [command]", "take over a run from the process that started this one", control, "daemon", true);
+
+addSetupCommands();
+addWatchCommands();
+addTemporalCommands();
 
 // A reader that has gone, such as `head` or a closed terminal, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

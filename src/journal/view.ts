@@ -42,6 +42,8 @@ export interface NodeView extends Pick<NodeState, "state" | "detail" | "failedIt
   outcome: string | null;
   branch: string | null;
   commit: string | null;
+  /** The worker that has it, or last had it, in a run that is spread across machines. */
+  worker?: string;
   /** Its child runs, oldest first. */
   runs: (RunSummary & { label: string })[];
 }

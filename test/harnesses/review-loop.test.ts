@@ -24,7 +24,7 @@ for (const host of ["headless", "herdr"]) {
         const model = await withModel(box, reviewScript, { thinkMs: host === "herdr" ? 250 : 0 });
         if (host === "herdr") await withHerdr(box, startRealHerdr);
         const { code, json, stderr } = await box.loop(
-          reviewLoop(implementer, reviewer, 'timeout = "200s"'),
+          reviewLoop(implementer, reviewer, 'timeout = "100s"'),
           "--host",
           host,
         );
@@ -43,7 +43,8 @@ for (const host of ["headless", "herdr"]) {
         expect(box.git("show", `${json.branch}:calc.js`)).toContain("round(a + b)");
         const last = (slot: string, turn: number) =>
           model.requests.findLast((it) => it.slot === slot && it.turn === turn);
-        expect(last("impl", 1)?.results[2]).toContain("rounds to cents");
+        expect(last("impl", 1)?.results[2]).toContain("fail 1");
+        expect(last("impl", 2)?.results[2]).toContain("fail 0");
         expect(last("review", 1)?.results[0]).toContain("Attempt 1");
         expect(last("review", 1)?.results[1]).toContain("(a, b) => a + b");
         expect(last("impl", 2)?.prompt).toMatch(/Tests fail:[\s\S]*rounds to cents/);

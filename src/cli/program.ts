@@ -1,0 +1,47 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { version } from "../../package.json";
+
+type Handler = (...args: never[]) => number | Promise<number>;
+
+export const program = new Command("herdr-loop")
+  .description("Runs coding agents in a loop, in herdr panes or headless, until a machine check passes")
+  .version(version)
+  .exitOverride();
+
+export function command<Name extends string>(
+  usage: string,
+  about: string,
+  load: () => Promise<Record<Name, Handler>>,
+  name: Name,
+  hidden = false,
+): Command {
+  return program
+    .command(usage, { hidden })
+    .description(about)
+    .action(async (...args: unknown[]) => {
+      process.exitCode = await (await load())[name](...(args as never[]));
+    });
+}
+
+export function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
+  return Number(text);
+}
+
+export const json = () => new Option("--json", "print one JSON value on stdout");
+
+export function withManifestOptions(target: Command): Command {
+  return target
+    .option("--var <name=value>", "set a variable (repeatable)", (pair, pairs: string[] = []) => [...pairs, pair])
+    .option("--kinds <file>", "a kinds.toml that overrides all others");
+}
+
+export function withProgressOptions(target: Command): Command {
+  return target
+    .addOption(json())
+    .option("--verbose", "also show each rule's values, and the output of turns and gates")
+    .option("--detach", "carry on in the background")
+    .addOption(
+      new Option("--log-level <level>", "how much goes to stderr").choices(["debug", "info", "warn", "error"]),
+    );
+}

@@ -1,30 +1,47 @@
-import { dirname } from "node:path";
-import { at, numberAt, stringAt } from "../system/json.ts";
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { ifExists } from "../system/files.ts";
+import { at, numberAt, parseJson, stringAt, tableAt } from "../system/json.ts";
 import { nameable } from "./args.ts";
 import { classify } from "./failure.ts";
-import { type Harness, type HarnessSignal, type Reader, type Setup, said } from "./harness.ts";
+import { type Harness, type HarnessSignal, type Launch, type Reader, type Setup, said } from "./harness.ts";
 
-/** Gemini trusts folders one by one, so without --skip-trust it would refuse every new worktree. */
-function geminiArgs({ args, root, cwd, handoff, shared, commands }: Setup): string[] {
+/** Gemini trusts folders one by one, and would ask about each new one. For this launch, ours are added to the user's. */
+function launch(setup: Setup): Launch {
+  const { args, env, dir, root, cwd, handoff, shared, commands } = setup;
   const hasMode = args.some((arg) => /^(-y|--yolo|--approval-mode(=.*)?)$/.test(arg));
   const folders = [dirname(handoff), shared, ...(root === cwd ? [] : [root])];
   const allowed = nameable([...commands, "git diff"]).filter((command) => !command.includes(","));
-  return [
-    ...args,
-    "--skip-trust",
-    ...(hasMode ? [] : ["--approval-mode", "auto_edit"]),
-    ...folders.flatMap((folder) => ["--include-directories", folder]),
-    ...allowed.flatMap((command) => ["--allowed-tools", `run_shell_command(${command})`]),
-  ];
+  const usersList =
+    env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ??
+    join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), ".gemini", "trustedFolders.json");
+  const theirs = tableAt(parseJson(ifExists(() => readFileSync(usersList, "utf8")) ?? "{}"));
+  const ours = Object.fromEntries([cwd, ...folders].map((folder) => [folder, "TRUST_FOLDER"]));
+  const list = join(dir, "gemini-trusted-folders.json");
+  return {
+    argv: [
+      ...args,
+      ...(hasMode ? [] : ["--approval-mode", "auto_edit"]),
+      ...folders.flatMap((folder) => ["--include-directories", folder]),
+      ...allowed.flatMap((command) => ["--allowed-tools", `run_shell_command(${command})`]),
+    ],
+    env: { GEMINI_CLI_TRUSTED_FOLDERS_PATH: list },
+    files: { [list]: JSON.stringify({ ...theirs, ...ours }) },
+  };
 }
 
 export const gemini: Harness = {
-  plain: (setup) => ({ argv: geminiArgs(setup) }),
+  plain: launch,
   headless: {
     reports: { cost: false, tokens: true },
-    launch: (setup, session) => ({
-      argv: [setup.kind.program, ...geminiArgs(setup), "-o", "stream-json", ...(session ? ["--resume", session] : [])],
-    }),
+    launch(setup, session) {
+      const { argv, ...rest } = launch(setup);
+      return {
+        ...rest,
+        argv: [setup.kind.program, ...argv, "-o", "stream-json", ...(session ? ["--resume", session] : [])],
+      };
+    },
     reader,
   },
 };

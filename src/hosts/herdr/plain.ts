@@ -6,7 +6,7 @@ import { type Driver, INTERRUPTED, type Message, type Release } from "../host.ts
 import { stage } from "../launch.ts";
 import type { Tracker } from "../tracker.ts";
 import { hasCode } from "./client.ts";
-import { dialogOn, TRUST_QUESTION } from "./dialog.ts";
+import { dialogOn, hasDrawn, TRUST_QUESTION } from "./dialog.ts";
 import type { AgentInfo, Link } from "./link.ts";
 import { Pane, typed } from "./pane.ts";
 
@@ -16,6 +16,7 @@ const APPEAR_MS = 30_000;
 /** A turn shorter than herdr's tick never shows as working. After this long, its work is looked for instead. */
 const UNSEEN_TURN_MS = 3000;
 const DOUBT_MS = 20_000;
+const STEADY_MS = 400;
 
 export class PlainDriver implements Driver {
   readonly #setup: Setup;
@@ -55,9 +56,10 @@ export class PlainDriver implements Driver {
     await this.#pane.kill(INTERRUPTED);
     await this.#pane.open(undefined, stage(this.#launch, this.#setup), signal);
     await this.#link.look();
+    // herdr knows an agent by its process's name, which under Node 24 is "MainThread", or else by this variable.
+    if (process.platform !== "win32") await this.#pane.submit(`export HERDR_AGENT=${this.#setup.kind.name}`);
     await this.#startAgent(signal);
     await this.#awaitPrompt(signal);
-    await sleep(this.#tracker.clock, this.#setup.kind.startupSettleMs, signal);
     this.#restingSeq = undefined;
     this.#tracker.note({ is: "ready" });
   }
@@ -114,24 +116,32 @@ export class PlainDriver implements Driver {
     }
   }
 
-  /** Only `agent.get` makes herdr promote a launch, so this has to poll. */
+  /**
+   * Only `agent.get` makes herdr promote a launch, so this has to poll. herdr calls any screen idle that it has no rule
+   * for, an empty one included, so the agent must also have drawn something, and have stopped drawing.
+   */
   async #awaitPrompt(signal: AbortSignal): Promise<void> {
-    const { clock } = this.#tracker;
-    const giveUp = clock.now() + APPEAR_MS;
-    let keys = this.#setup.kind.startupKeys;
-    for (; ; await sleep(clock, POLL_MS, signal)) {
+    const { clock, model } = this.#tracker;
+    const { kind } = this.#setup;
+    const started = clock.now();
+    let keys = kind.startupKeys;
+    let [seen, seenAt] = ["", started];
+    for (; ; await sleep(clock, model.blocked ? 5 * POLL_MS : POLL_MS, signal)) {
       const agent = await this.#agent().catch((error: unknown) => {
         if (!hasCode(error, "agent_not_found")) throw error;
       });
-      if (!agent || (!agent.agent && clock.now() > giveUp)) {
-        throw new Error(`${this.#setup.kind.name} did not start: ${dialogOn(await this.#pane.screen()).slice(-300)}`);
-      }
-      const isUp = !agent.launch_pending && (agent.agent_status === "idle" || agent.agent_status === "done");
+      const screen = await this.#pane.screen();
+      const isLate = clock.now() - started > APPEAR_MS;
+      if (!agent || (!agent.agent && isLate))
+        throw new Error(`${kind.name} did not start: ${dialogOn(screen).slice(-300)}`);
+      if (screen !== seen) [seen, seenAt] = [screen, clock.now()];
+      const isDrawn =
+        isLate || (hasDrawn(screen, kind.program) && clock.now() - seenAt >= STEADY_MS + kind.startupSettleMs);
+      const isUp = isDrawn && !agent.launch_pending && (agent.agent_status === "idle" || agent.agent_status === "done");
       if (keys.length > 0 && (isUp || agent.agent_status === "blocked")) {
         await this.#pane.press(keys);
-        keys = [];
-      } else if (isUp && !TRUST_QUESTION.test(await this.#pane.screen())) return;
-      else if (this.#tracker.model.blocked) await sleep(clock, 4 * POLL_MS, signal);
+        [keys, seenAt] = [[], clock.now()];
+      } else if (isUp && !TRUST_QUESTION.test(screen)) return;
     }
   }
 

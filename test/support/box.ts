@@ -102,13 +102,13 @@ export class Box {
   }
 
   /**
-   * Adds a `command` kind to the user's kinds.toml. Its shell script has the prompt in $OUT/SLOT-TURN.prompt, the turn in
+   * Adds a `command` kind to the user's kinds.toml. Its shell script has its prompt in the file $PROMPT, the turn in
    * $TURN, and `verdict WORD` to write a handoff. Each turn's start is a line of $OUT/turns.
    */
   agent(kind: string, script: string, settings = "max_concurrent = 64"): this {
     const path = join(this.bin, `agent-${kind}`);
-    const prelude = `TURN=$HERDR_LOOP_TURN; SLOT=$HERDR_LOOP_SLOT; PROMPT="$OUT/$SLOT-$TURN.prompt"
-cat > "$PROMPT"; echo "$SLOT $TURN" >> "$OUT/turns"
+    const prelude = `TURN=$HERDR_LOOP_TURN; SLOT=$HERDR_LOOP_SLOT; PROMPT="$OUT/prompt.$$"
+tee "$PROMPT" > "$OUT/$SLOT-$TURN.prompt"; echo "$SLOT $TURN" >> "$OUT/turns"
 verdict() { printf -- '---\\nverdict: %s\\n---\\nNotes of turn %s\\n' "$1" "$TURN" > "$HERDR_LOOP_HANDOFF"; }
 await() { until [ -e "$OUT/$1" ]; do sleep 0.02; done; }`;
     this.write({ [path]: `#!/bin/sh\n${prelude}\n${script}\n` });

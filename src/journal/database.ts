@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, writeFileSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, openSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
@@ -32,6 +32,8 @@ export const FORMAT_VERSION = MIGRATIONS.length;
 /** The journal cannot be used. Nothing has been changed, and the message says what to do. */
 export class JournalError extends UsageError {}
 
+const BUSY_MS = 60_000;
+
 type Value = string | number | null;
 
 /** One connection to the journal. Every failure leaves it as a JournalError. */
@@ -41,15 +43,16 @@ export class Database {
   readonly #statements = new Map<string, StatementSyncInstance>();
 
   /** A null folder makes a journal in memory. */
-  constructor(dir: string | null) {
+  constructor(dir: string | null, { toWrite = false } = {}) {
     this.path = dir === null ? ":memory:" : journalFile(dir);
     this.#db = this.#guard(() => {
       if (dir !== null && !existsSync(this.path)) create(dir, this.path);
+      if (dir !== null && toWrite) accessSync(dir, constants.W_OK);
       // Its CommonJS build loads in half the time of its ES module.
       const { DatabaseSync } = createRequire(import.meta.url)(
         "@photostructure/sqlite",
       ) as typeof import("@photostructure/sqlite");
-      return new DatabaseSync(this.path, { timeout: 60_000 });
+      return new DatabaseSync(this.path, { timeout: BUSY_MS });
     });
     if (this.#version() < FORMAT_VERSION) this.#migrate();
     this.#exec("PRAGMA synchronous = FULL");
@@ -91,7 +94,13 @@ export class Database {
     }
   }
 
+  /** Moves the log into the journal's own file, unless somebody is using it, so that the next command has none to read. */
+  tidy(): void {
+    this.#exec(`PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${BUSY_MS}`);
+  }
+
   close(): void {
+    this.tidy();
     this.#db.close();
   }
 

@@ -172,6 +172,7 @@ export class Journal {
       this.db.run("UPDATE runs SET pid = NULL, started = NULL, socket = NULL WHERE id = ?", run);
       this.db.run("DELETE FROM groups WHERE root = ?", run);
     });
+    this.db.tidy();
   }
 
   /** Records a process group that has started, and forgets those that have ended. */

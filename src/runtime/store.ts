@@ -14,7 +14,7 @@ export interface Opened {
 export function openJournal({ create = false } = {}): Opened {
   const dir = stateDir(process.env);
   if (!create && !existsSync(journalFile(dir))) return { stateDir: dir, journal: new Journal(new Database(null)) };
-  const journal = new Journal(new Database(dir));
+  const journal = new Journal(new Database(dir, { toWrite: create }));
   return { stateDir: realpathSync(dir), journal };
 }
 

@@ -174,7 +174,7 @@ export class Places {
     writeFileSync(whole, "");
     const tree = this.#worktree(key, source, branch);
     makePrivateDir(tree.cwd);
-    tree.initialise(copiedPaths(checkout, copy));
+    tree.initialise(copiedPaths(checkout, copy), await tree.repository.snapshotAt(`refs/heads/${branch}`));
     const missing = await copyInto(cwd, join(root, checkout.prefix), copy);
     if (missing.length > 0) remark(`copy found nothing for ${missing.join(", ")}`);
     await this.#setUp(key, tree, preparation);

@@ -61,14 +61,17 @@ export class Tree {
     return ["-c", `core.excludesFile=${this.#excludes}`];
   }
 
-  /** Starts afresh from the tree's own index, which knows its files' times. `leftOut` are paths from its top. */
-  initialise(leftOut: string[]): void {
+  /** Starts afresh from the tree's own index, which knows its files' times. `leftOut` are paths from its top.
+   * `holds` is the snapshot that this index is known to match. */
+  initialise(leftOut: string[], holds?: Snapshot): void {
     const { gitDir, excludesFile } = this.#options.checkout;
     const theirs = (excludesFile && ifExists(() => readFileSync(excludesFile, "utf8"))) ?? "";
     const lines = [theirs, ...ALWAYS_LEFT_OUT, ...leftOut.map((path) => `/${path}`)];
     writeFileSync(this.#excludes, `${lines.join("\n")}\n`);
     ifExists(() => copyIndex(join(gitDir, "index"), this.#index));
     this.#seeded = true;
+    this.#last = holds;
+    this.#staged = holds?.tree;
   }
 
   /** Leaves whatever is untracked now out of every snapshot: it was installed, not written. */

@@ -19,7 +19,7 @@ export class Agent {
   readonly #tracker: Tracker;
   readonly #driver: Driver;
   readonly #adopted: Promise<void>;
-  #starting: Promise<unknown> = Promise.resolve();
+  #busy: Promise<unknown> = Promise.resolve();
 
   constructor(tracker: Tracker, drive: () => Driver) {
     this.#tracker = tracker;
@@ -33,9 +33,7 @@ export class Agent {
 
   async start(byHand: boolean, signal: AbortSignal): Promise<void> {
     await this.#adopted;
-    const starting = this.#driver.start(byHand, signal);
-    this.#starting = starting.catch(() => {});
-    await starting;
+    await this.#beforeNextPrompt(this.#driver.start(byHand, signal));
   }
 
   async deliver(delivery: Delivery, signal: AbortSignal): Promise<void> {
@@ -45,7 +43,7 @@ export class Agent {
     const turn = turnOf(delivery.id);
     await this.#tracker.until(() => !model.turn && !model.blocked, signal);
     await delivery.prepare(model.sent === null || turnOf(model.sent) !== turn);
-    await this.#starting;
+    await this.#busy;
     signal.throwIfAborted();
     const carriesOn = model.heard === turn && model.session !== null;
     const { file } = delivery;
@@ -75,7 +73,7 @@ export class Agent {
     this.#tracker.drain();
     const { turn, sent } = this.#tracker.model;
     const isOver = turn ? turn.delivery !== delivery && sent === delivery : delivery === null || sent === delivery;
-    if (!isOver) await this.#driver.kill({ cause: "error", message });
+    if (!isOver) await this.#beforeNextPrompt(this.#driver.kill({ cause: "error", message }));
   }
 
   async release(how: Release): Promise<void> {
@@ -84,5 +82,10 @@ export class Agent {
     } finally {
       this.#tracker.close();
     }
+  }
+
+  #beforeNextPrompt(work: Promise<void>): Promise<void> {
+    this.#busy = work.catch(() => {});
+    return work;
   }
 }

@@ -17,7 +17,7 @@ export type HostSignal =
   /** `seq` is herdr's count of state changes at the time, for an agent that has no hooks. */
   | { is: "sent"; delivery: string; at: number; seq?: number }
   | { is: "steered"; id: string }
-  /** The open turn is being stopped: however it is reported to end, this is why. */
+  /** The open turn is being stopped: unless it finishes first, this is why it failed. */
   | { is: "doomed"; failure: Failure }
   | { is: "gone"; failure: Failure }
   | { is: "scanned"; file: string; offset: number };
@@ -113,7 +113,8 @@ export function fold(model: Model, signal: Signal): AgentEvent[] {
     case "ended":
       // With our prompt still queued behind it, this is the end of a turn that a person had begun.
       if (!turn?.received) return [];
-      if (turn.doom) return fail(model, turn.doom);
+      // An agent that reports its end has finished, however late. A screen only shows that it has stopped.
+      if (turn.doom && !signal.structured) return fail(model, turn.doom);
       model.turn = null;
       return [
         ...unblock(model),

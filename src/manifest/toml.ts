@@ -59,7 +59,12 @@ export function parseToml(text: string): Parsed {
       error instanceof RangeError
         ? `values are nested more than ${DEEPEST} deep`
         : `not valid TOML: ${messageOf(error)}`;
-    parsed.errors.push({ offset: numberAt(error, "index") ?? 0, message });
+    const index = numberAt(error, "index") ?? 0;
+    // The parser notices that something is unterminated only on the next line.
+    parsed.errors.push({
+      offset: /Unterminated/.test(message) && text[index - 1] === "\n" ? index - 1 : index,
+      message,
+    });
   }
   return parsed;
 }

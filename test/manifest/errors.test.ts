@@ -169,7 +169,7 @@ describe("a task", () => {
     ["", "the file must be a table, not empty"],
     ["prompt: [", "not valid YAML or JSON"],
     [bomb, "its aliases expand more than 1000 times"],
-    [`tasks:\n${step("a", "c")}${step("b", "a")}${step("c", "b")}`, "in a cycle: a -> c -> b -> a"],
+    [`tasks:\n${step("a", "c")}${step("b", "a")}${step("c", "b")}`, "in a cycle: c -> b -> a -> c"],
     [`tasks:\n${step("build", "")}${step("b", "biuld")}`, 'unknown task "biuld"; did you mean "build"?'],
   ])("%j is refused: %s", async ([text = "", message = ""]) => {
     expect(await errorsOf(text, "task.yaml")).toContain(message);

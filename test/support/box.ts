@@ -181,10 +181,10 @@ export async function until<T>(
   get: () => T | Promise<T>,
   what = String(get),
   timeoutMs = 60_000,
-): Promise<NonNullable<T>> {
+): Promise<Exclude<NonNullable<T>, false>> {
   for (const giveUp = Date.now() + timeoutMs; Date.now() < giveUp; ) {
     const value = await get();
-    if (value) return value;
+    if (value) return value as Exclude<NonNullable<T>, false>;
     await new Promise((resolve) => setTimeout(resolve, 25));
   }
   throw new Error(`timed out waiting for ${what}`);

@@ -86,7 +86,11 @@ export async function startModel(script: Script, { thinkMs = 0 } = {}): Promise<
       if (thinkMs > 0) await new Promise((resolve) => setTimeout(resolve, thinkMs));
       Object.assign(record, { replied: performance.now(), final: "say" in move });
       if ("say" in move) return { content: move.say, usage: USAGE };
-      if ("status" in move) return { status: move.status, error: { message: move.message } };
+      if ("status" in move)
+        return {
+          status: move.status,
+          error: { message: move.message, type: move.status === 401 ? "authentication_error" : undefined },
+        };
       const [name, input] = toolCall(move, tools);
       return { toolCalls: [{ name, arguments: JSON.stringify(input) }], usage: USAGE };
     },

@@ -148,7 +148,11 @@ function branch(draft: LoopDraft, round: Round, firing: Firing, judged: Judged, 
   if (action?.do !== "gate" || !judged.judges) return;
 
   if (passed) round.basis[slotSpec(spec, slot).place] = version;
-  else round.gateFailed = true;
+  else {
+    round.gateFailed = true;
+    for (const other of state.rounds)
+      if (slotSpec(spec, slot).place in other.basis) other.spoiled = "a gate has failed on its tree since";
+  }
   const same = state.gated?.slot === slot && state.gated.version === version ? state.gated : null;
   const label = gateLabel(gate);
   const earlier = same?.passed.filter((it) => gateLabel(it) !== label) ?? [];

@@ -64,7 +64,8 @@ export interface Running {
 export type Phase =
   | { is: "idle" }
   | ({ is: "working" } & Running)
-  | { is: "collecting"; turn: Turn; effect: string; startedAt: number; structured: boolean; denied: string[] };
+  /** `deferred`: what its agent has reported since, which is of a later turn. */
+  | { is: "collecting"; turn: Turn; deferred: AgentEvent[]; startedAt: number; structured: boolean; denied: string[] };
 
 export interface SlotState {
   phase: Phase;

@@ -21,8 +21,14 @@ export function onAgentEvent(draft: LoopDraft, name: string, cursor: number, eve
   if (cursor <= slot.cursor) return;
   slot.cursor = cursor;
   if (event.is === "spent") onSpent(draft, name, event.spend);
+  else onTurnEvent(draft, name, event);
+}
+
+function onTurnEvent(draft: LoopDraft, name: string, event: AgentEvent): void {
+  const slot = slotState(draft.state, name);
   if (draft.state.ending) return;
-  if (event.is === "person-started") onPersonStarted(draft, name, event.carries);
+  if (slot.phase.is === "collecting") slot.phase.deferred.push(event);
+  else if (event.is === "person-started") onPersonStarted(draft, name, event.carries);
   else if (event.is === "blocked") onBlocked(draft, name, event.dialog);
   else if (event.is === "unblocked") onUnblocked(draft, name);
   else if (event.is !== "spent" && slot.phase.is === "working" && slot.phase.delivery === event.delivery) {
@@ -31,12 +37,12 @@ export function onAgentEvent(draft: LoopDraft, name: string, cursor: number, eve
     else {
       const { effect, turn, startedAt } = slot.phase;
       if (effect) settle(draft.state, effect);
-      const collect = start(draft.state, { do: "collect", slot: name, turn: slot.turns + 1 });
+      start(draft.state, { do: "collect", slot: name, turn: slot.turns + 1 });
       slot.phase = {
         is: "collecting",
         turn,
         startedAt,
-        effect: collect,
+        deferred: [],
         structured: event.structured,
         denied: event.denied,
       };
@@ -50,12 +56,9 @@ function onPersonStarted(draft: LoopDraft, name: string, carries: boolean): void
   const slot = slotState(state, name);
   // Our own prompt is on its way, and its turn will take in what the person does.
   if (slot.phase.is === "working") return;
-  // The snapshot in hand would catch the new turn half done, so the two turns count as one.
-  const merged = slot.phase.is === "collecting" ? slot.phase : undefined;
-  if (merged) settle(state, merged.effect);
   takeOver(state, name, slot);
   const unfinished = slot.queue[0]?.attempt && (slot.queue[0].heard || carries) ? slot.queue.shift() : undefined;
-  const turn = merged?.turn ?? unfinished ?? newTurn(null);
+  const turn = unfinished ?? newTurn(null);
   const deadline = state.now + spec.turnTimeoutMs;
   slot.phase = { is: "working", turn, effect: null, delivery: null, startedAt: state.now, deadline };
   slot.since = state.now;
@@ -93,7 +96,7 @@ export function onCollected(draft: LoopDraft, input: Extract<LoopInput, { is: "c
   const slot = slotState(state, name);
   const place = placeOf(draft, name);
   if (slot.phase.is !== "collecting" || !place) return;
-  const { turn, denied, structured, startedAt } = slot.phase;
+  const { turn, denied, structured, startedAt, deferred } = slot.phase;
   const { snapshot, handoff } = input;
   const changed = snapshot.tree !== place.latest.tree;
   const before = changed ? place.latest.commit : snapshot.commit;
@@ -128,6 +131,7 @@ export function onCollected(draft: LoopDraft, input: Extract<LoopInput, { is: "c
     if (turn.prompt?.reminder) halt(`${name} gave no verdict after a reminder: ${lack}`, reminder);
     else slot.queue.unshift(newTurn(reminder));
   } else openRound(draft, name);
+  for (const event of deferred) onTurnEvent(draft, name, event);
 }
 
 function missingVerdict({ spec }: LoopDraft, name: string, handoff: Handoff): string | undefined {

@@ -1,4 +1,5 @@
 /** One process's view of herdr. An event only means "look again", so lost, repeated and replayed ones do no harm. */
+import PQueue from "p-queue";
 import type { Clock } from "../../system/clock.ts";
 import { sleep } from "../../system/clock.ts";
 import { call, subscribe } from "./client.ts";
@@ -51,6 +52,7 @@ export interface LinkOptions {
 export class Link {
   readonly #options: LinkOptions;
   readonly #watchers = new Set<Watcher>();
+  readonly #tabs = new PQueue({ concurrency: 1 });
   #unsubscribe: (() => void) | undefined;
   #cancelTimer = () => {};
   #looking: Promise<void> | undefined;
@@ -66,6 +68,11 @@ export class Link {
   call<Result>(method: string, params: unknown = {}): Promise<Result> {
     this.#options.log(`herdr ${method}`);
     return call<Result>(this.#options.socket, method, params);
+  }
+
+  /** Opens tabs one at a time, so that they stand in the order in which they were asked for. */
+  openTab(params: unknown): Promise<{ layout: { root: { pane_id: string } } }> {
+    return this.#tabs.add(() => this.call<{ layout: { root: { pane_id: string } } }>("layout.apply", params));
   }
 
   /** Looks whenever this pane's status changes. Each such subscription costs herdr CPU, so it lasts one turn. */

@@ -70,7 +70,7 @@ export class Pane {
     const passed = Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_FOR_PANES.test(name)));
     const root = { type: "pane", command, cwd, env: passed, label: this.#label };
     const apply = () =>
-      this.#link.call<{ layout: { root: { pane_id: string } } }>("layout.apply", {
+      this.#link.openTab({
         workspace_id: workspace,
         tab_label: slot,
         focus: false,

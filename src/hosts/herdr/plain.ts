@@ -62,6 +62,7 @@ export class PlainDriver implements Driver {
     await this.#awaitPrompt(signal);
     this.#restingSeq = undefined;
     this.#tracker.note({ is: "ready" });
+    await this.#link.look();
   }
 
   async send(message: Message, signal: AbortSignal): Promise<void> {
@@ -125,6 +126,7 @@ export class PlainDriver implements Driver {
     const { kind } = this.#setup;
     const started = clock.now();
     let keys = kind.startupKeys;
+    let wasIdle = false;
     let [seen, seenAt] = ["", started];
     for (; ; await sleep(clock, model.blocked ? 5 * POLL_MS : POLL_MS, signal)) {
       const agent = await this.#agent().catch((error: unknown) => {
@@ -134,6 +136,9 @@ export class PlainDriver implements Driver {
       const isLate = clock.now() - started > APPEAR_MS;
       if (!agent || (!agent.agent && isLate))
         throw new Error(`${kind.name} did not start: ${dialogOn(screen).slice(-300)}`);
+      // A person has been quicker.
+      if (agent.interactive_ready && agent.agent_status === "working" && wasIdle) return;
+      wasIdle ||= agent.agent_status === "idle";
       if (screen !== seen) [seen, seenAt] = [screen, clock.now()];
       const isDrawn =
         isLate || (hasDrawn(screen, kind.program) && clock.now() - seenAt >= STEADY_MS + kind.startupSettleMs);

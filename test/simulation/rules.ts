@@ -1,0 +1,125 @@
+/** The design's rules, checked against what really happened after every commit. Each violation starts with its rule's number. */
+import type { GraphState } from "../../src/core/graph/state.ts";
+import type { LoopState } from "../../src/core/loop/state.ts";
+import type { Note } from "../../src/core/notes.ts";
+import type { Journal } from "../../src/journal/journal.ts";
+import type { Plan } from "../../src/journal/plan.ts";
+import type { GraphSpec, LoopSpec } from "../../src/manifest/spec.ts";
+import { includes, type Universe } from "./universe.ts";
+
+export class Referee {
+  readonly #universe: Universe;
+  readonly #journal: Journal;
+  readonly #once = new Set<string>();
+
+  constructor(universe: Universe, journal: Journal) {
+    this.#universe = universe;
+    this.#journal = journal;
+  }
+
+  afterCommit(plan: Plan, notes: Note[], inputs: { is: string; slot?: string }[]): void {
+    const universe = this.#universe;
+    const { spec, run } = plan;
+    universe.count("steps");
+    for (const note of notes) {
+      if (note.is === "rules" || note.is === "turn-end")
+        this.#onlyOnce(`1: ${note.is} of ${run} ${note.slot} ${note.turn}`);
+      if (note.is === "node-end" && note.child) this.#onlyOnce(`a finished node is not repeated: ${note.child}`);
+      if (note.is === "end") this.#onlyOnce(`6: the end of ${run}`);
+      if (note.is === "turn-end")
+        universe.check(
+          note.turn <= (universe.agents.get(`${run} ${note.slot}`)?.ends ?? 0),
+          `1: ${note.slot} never finished turn ${note.turn}`,
+        );
+      if (spec.type === "loop") this.#loop(spec, run, note);
+      else this.#graph(spec, run, note);
+    }
+    for (const { slot } of inputs.filter((input) => input.is === "permit")) {
+      const kind = (spec as LoopSpec).slots.find((it) => it.name === slot)?.kind ?? "";
+      const holders = universe.db
+        .all<{ pid: number }>("SELECT pid FROM permits WHERE kind = ? AND held", kind)
+        .filter(({ pid }) => !universe.lives.get(pid)?.isDead);
+      universe.check(holders.length <= (plan.kinds[kind]?.maxConcurrent ?? 0), `8: ${kind} is over its cap`);
+      universe.check(
+        !universe.db.get("SELECT 1 FROM holds WHERE kind = ? AND until > ?", kind, universe.time.now()),
+        `${kind} was started during its usage limit`,
+      );
+    }
+  }
+
+  #onlyOnce(what: string): void {
+    this.#universe.check(!this.#once.has(what), `${what} came twice`);
+    this.#once.add(what);
+  }
+
+  #loop(spec: LoopSpec, run: string, note: Note): void {
+    const universe = this.#universe;
+    if (note.is !== "rules" && note.is !== "end") return;
+    const state = this.#journal.state<LoopState>(run);
+    universe.check(
+      state.iterations <= (spec.maxIterations ?? Number.POSITIVE_INFINITY),
+      "6: max_iterations was exceeded",
+    );
+    if (note.is === "rules") {
+      const verdict = note.trials.map((trial) => trial.saw["review.handoff.verdict"]).find(Boolean);
+      if (verdict)
+        universe.check(
+          state.slots.review?.source?.version === state.places.impl?.version || !state.slots.review?.source,
+          "3: a verdict counted on a tree that had changed",
+        );
+      return;
+    }
+    const { ok, checked, work, reason } = state.result ?? {};
+    universe.count(`${reason}`);
+    if (checked)
+      universe.check(universe.passedTrees.has(work?.tree ?? ""), "5: the result is checked, but no gate passed on it");
+    if (ok) universe.check(checked, "5: the run finished without its gate");
+    for (const name of Object.keys(state.places)) {
+      const agent = universe.agents.get(`${run} ${name}`);
+      const tree = universe.trees.get(`${run} ${name}`) ?? "";
+      // What a person's turn does after the run has ended is theirs, and stays in their tree.
+      if (!universe.counts["person's turn"]) {
+        universe.check(
+          [...universe.savedTrees].some((saved) => includes(saved, tree)),
+          `9: ${name}'s work is in no snapshot`,
+        );
+        universe.check(
+          (state.slots[name]?.spend.tokens ?? 0) === (agent?.tokens ?? 0),
+          `${name}'s spend was not counted exactly once`,
+        );
+      }
+    }
+  }
+
+  #graph(spec: GraphSpec, run: string, note: Note): void {
+    if (note.is !== "node-start" && note.is !== "end") return;
+    const state = this.#journal.state<GraphState>(run);
+    const children = Object.values(state.pending).filter((effect) => effect.do === "child");
+    this.#universe.check(children.length <= spec.maxConcurrent, "max_concurrent was exceeded");
+    if (note.is === "end") {
+      const nodes = spec.nodes.map(({ name }) => state.nodes[name]);
+      this.#universe.check(
+        nodes.every((node) => node && node.state !== "pending" && node.state !== "running"),
+        "a node was left hanging",
+      );
+      if (!note.ending.ok) return;
+      const kept = nodes.every(
+        (node) =>
+          node?.state !== "succeeded" ||
+          node.stale ||
+          includes(state.result?.work?.tree ?? "", node.work?.commit ?? "base"),
+      );
+      this.#universe.check(kept, "the result lacks a node's work");
+      return;
+    }
+    const from = children.find((child) => child.child === note.child)?.from?.commit ?? "base";
+    for (const need of spec.nodes.find((node) => node.name === note.node)?.needs ?? []) {
+      const { work, stale } = state.nodes[need] ?? {};
+      if (!state.nodes[note.node]?.activation?.outdated)
+        this.#universe.check(
+          work && !stale && includes(from, work.commit),
+          `${note.node} started without ${need}'s work`,
+        );
+    }
+  }
+}

@@ -1,0 +1,117 @@
+/** Trees, gates and merges, each of which takes a random time, so that their reports come in any order. */
+import { slotSpec, slotState } from "../../src/core/loop/state.ts";
+import { Agent } from "../../src/hosts/agent.ts";
+import { Tracker } from "../../src/hosts/tracker.ts";
+import type { GraphWorld, LoopContext, LoopWorld } from "../../src/runtime/services.ts";
+import { driveFake, FakeAgent } from "./agent.ts";
+import { type Life, snapshotOf, type Universe, union } from "./universe.ts";
+
+const NO_FILE = { file: "" };
+const delivered = (tree: string) => ({
+  ...snapshotOf(tree),
+  branch: "result",
+  inPlace: null,
+  changed: true,
+  files: [],
+  fileCount: 0,
+  remarks: [],
+});
+
+export function fakeLoopWorld(universe: Universe, life: Life, { plan, state }: LoopContext): LoopWorld {
+  const { trees, agents, dice } = universe;
+  const placeOf = (slot: string) => `${plan.run} ${slotSpec(plan.spec, slot).place}`;
+  const agentOf = (slot: string) => {
+    const agent = agents.get(`${plan.run} ${slot}`) ?? new FakeAgent(universe, placeOf(slot));
+    agents.set(`${plan.run} ${slot}`, agent);
+    return agent;
+  };
+  const snapshot = (slot: string) => {
+    const tree = trees.get(placeOf(slot)) ?? "";
+    universe.savedTrees.add(tree);
+    return snapshotOf(tree);
+  };
+  return {
+    async prepare({ slot }, signal) {
+      await life.pause(signal);
+      if (universe.fault(0.02)) throw new Error("setup failed");
+      trees.set(placeOf(slot), plan.from ?? "base");
+      return { tree: { cwd: "", root: "", branch: slot, inPlace: false, base: snapshot(slot), port: 0 } };
+    },
+    agent(slot, report) {
+      const tracker = new Tracker({
+        ...{ clock: life.clock, cursor: slotState(state(), slot).cursor, reader: () => [], record() {} },
+        open: (onGrowth) => agentOf(slot).feed(life, onGrowth),
+        report: (reports) => report(universe.fault(0.1) ? [...reports, ...reports] : reports),
+      });
+      return new Agent(tracker, () => driveFake(agentOf(slot), tracker, universe, life));
+    },
+    delivery: ({ slot, delivery, follow }, signal) => ({
+      id: delivery,
+      file: "",
+      fresh: false,
+      async prepare(untouched) {
+        await life.pause(signal);
+        if (!untouched || !follow) return;
+        snapshot(slot);
+        trees.set(placeOf(slot), follow.snapshot.tree);
+      },
+      write() {
+        if (!life.isDead) agentOf(slot).handoff = undefined;
+        return "";
+      },
+    }),
+    async collect({ slot }) {
+      await life.pause();
+      const { verdict } = agentOf(slot);
+      return {
+        snapshot: snapshot(slot),
+        output: NO_FILE,
+        handoff: { path: "", written: !!verdict, fields: verdict ? { verdict } : ({} as Record<string, string>) },
+      };
+    },
+    async gate({ slot, checks, fresh }, _id, signal) {
+      universe.check(life.isDead || !agentOf(slot).busy?.delivery, `5: a gate started during a turn of ${slot}`);
+      const judged = (fresh && state().places[slotSpec(plan.spec, slot).place]?.latest) || snapshot(slot);
+      await life.pause(signal);
+      const status = universe.fault(0.02)
+        ? "cannot-start"
+        : judged.tree !== "base" && dice.chance(0.55)
+          ? "passed"
+          : "failed";
+      if (status === "passed") universe.passedTrees.add(judged.tree);
+      const result = {
+        status,
+        summary: status,
+        exitCode: 0,
+        durationMs: 1,
+        log: "",
+        stdout: NO_FILE,
+        stderr: NO_FILE,
+        failures: NO_FILE,
+        fingerprint: "same",
+      } as const;
+      return { snapshot: judged, checks, result };
+    },
+    async close({ slot, gated, unfinished }) {
+      await life.pause();
+      for (const place of unfinished) snapshot(place);
+      const place = state().places[slotSpec(plan.spec, slot).place];
+      return { work: place ? delivered(gated?.tree ?? snapshot(slot).tree) : null, attention: [] };
+    },
+    async dispose() {},
+  };
+}
+
+export function fakeGraphWorld(life: Life): GraphWorld {
+  return {
+    async merge({ sources }, effect) {
+      await life.pause();
+      return { is: "merged", effect, work: { commit: union(...sources.map((work) => work.commit)) } };
+    },
+    items: async () => ["a", "b"],
+    async close({ work }) {
+      await life.pause();
+      return { work: work && delivered(work.commit), attention: [] };
+    },
+  };
+}

@@ -1,0 +1,170 @@
+/** The one live view of the journal, which the board and the dashboard both draw. */
+import { basename, dirname } from "node:path";
+import { shapeOf } from "../core/graph/shape.ts";
+import type { RunState } from "../core/run.ts";
+import { oneLine } from "../core/text.ts";
+import { detailOf, type RunDetail } from "./detail.ts";
+import { Journal, type RunRow } from "./journal.ts";
+import type { Plan } from "./plan.ts";
+import { type Cursor, type Moment, type Page, Timeline } from "./timeline.ts";
+import { type RunSummary, summarise } from "./view.ts";
+import { watchJournal } from "./watch.ts";
+
+export const LISTED_RUNS = 100;
+const LEAST_REST_MS = 15;
+const IDLE_LOOK_MS = 900;
+
+export interface Query {
+  /** Without it, the first in the list. */
+  run?: string;
+  /** Narrows the timeline to one node. */
+  node?: string;
+  page?: Cursor;
+  /** Narrows the list to the runs that have this in their id, name or folder. */
+  search?: string;
+}
+
+export interface RunItem extends Omit<RunSummary, "file"> {
+  /** The name of its repository's folder. */
+  project: string;
+  needsPerson: boolean;
+  isLive: boolean;
+}
+
+export interface Link {
+  from: string;
+  to: string;
+  closesCycle: boolean;
+}
+
+export interface Picture {
+  /** Those with a process first, then the newest. */
+  runs: RunItem[];
+  run: RunDetail | null;
+  links: Link[];
+  lastGate: Moment | null;
+  timeline: Page;
+}
+
+export const NO_PICTURE: Picture = {
+  ...{ runs: [], run: null, links: [], lastGate: null },
+  timeline: { moments: [], older: null, newer: null },
+};
+
+/** What one watcher sees. It remembers what cannot change about the run that it was last asked for. */
+export class LiveView {
+  readonly #journal: Journal;
+  #open: { key: string; run: string; journal: Journal; whole: Timeline; timeline: Timeline } | undefined;
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
+  }
+
+  look({ run, node, page, search }: Query): Picture {
+    const runs = listRuns(this.#journal, search);
+    const row = this.#journal.row(run ?? runs[0]?.run ?? "");
+    if (!row) return { ...NO_PICTURE, runs };
+    const { root } = row;
+    const key = `${root} ${row.cleaned} ${node ?? ""}`;
+    if (this.#open?.key !== key) {
+      const journal = this.#open?.run === root ? this.#open.journal : new RememberingJournal(this.#journal.db);
+      this.#open = {
+        key,
+        run: root,
+        journal,
+        whole: new Timeline(journal, root),
+        timeline: new Timeline(journal, root, node),
+      };
+    }
+    const { journal, whole, timeline } = this.#open;
+    return {
+      runs,
+      run: detailOf(journal, root),
+      links: linksOf(journal.plan(root)),
+      lastGate: whole.lastGate(),
+      timeline: timeline.page(page),
+    };
+  }
+}
+
+/**
+ * Calls `look` after each commit by another process, and about once a second. It rests between calls for as long as
+ * the last one took, so that a busy journal leaves time for the keyboard. Gives a function that stops.
+ */
+export function followJournal(stateDir: string, journal: Journal, look: () => void): () => void {
+  let seen: number | undefined;
+  let lookedAt = 0;
+  let restMs = 0;
+  let timer: NodeJS.Timeout | undefined;
+  const wake = () => {
+    clearTimeout(timer);
+    const started = performance.now();
+    if (started < lookedAt + restMs) {
+      timer = setTimeout(wake, lookedAt + restMs - started);
+      return;
+    }
+    const version = journal.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+    if (version === seen && started - lookedAt < IDLE_LOOK_MS) return;
+    seen = version;
+    look();
+    lookedAt = performance.now();
+    restMs = Math.max(LEAST_REST_MS, lookedAt - started);
+  };
+  const stop = watchJournal(stateDir, wake);
+  return () => {
+    stop();
+    clearTimeout(timer);
+  };
+}
+
+/** A plan never changes, and neither does the state of a run that has nothing left to do. */
+class RememberingJournal extends Journal {
+  readonly #plans = new Map<string, Plan>();
+  readonly #states = new Map<string, RunState<unknown>>();
+
+  override plan(run: string): Plan {
+    const plan = this.#plans.get(run) ?? super.plan(run);
+    this.#plans.set(run, plan);
+    return plan;
+  }
+
+  override state<State extends RunState<unknown>>(run: string): State {
+    const state = (this.#states.get(run) as State | undefined) ?? super.state<State>(run);
+    if (state.result && Object.keys(state.pending).length === 0) this.#states.set(run, state);
+    return state;
+  }
+}
+
+function listRuns(journal: Journal, search = ""): RunItem[] {
+  const sql = `SELECT * FROM runs WHERE id = root AND instr(lower(id || ' ' || name || ' ' || repo), lower(?))
+    ORDER BY rowid DESC LIMIT ?`;
+  const live = journal.live();
+  const liveIds = new Set(live.map((row) => row.id));
+  const rows = search
+    ? journal.db.all<RunRow>(sql, search, LISTED_RUNS)
+    : [...live, ...journal.runs({ limit: LISTED_RUNS }).filter((row) => !liveIds.has(row.id))];
+  return rows.map((row) => {
+    const isLive = liveIds.has(row.id);
+    const { file: _, ...summary } = summarise(row, isLive);
+    const project = oneLine(basename(basename(row.repo) === ".git" ? dirname(row.repo) : row.repo));
+    const reason = row.reason && oneLine(row.reason);
+    const needsPerson = row.status === "needs-person" || (isLive && hasOpenEscalation(journal, row.id));
+    return { ...summary, name: oneLine(row.name), reason, project, isLive, needsPerson };
+  });
+}
+
+/** A run goes on working while one of its slots or nodes waits for a person. */
+function hasOpenEscalation(journal: Journal, root: string): boolean {
+  const sql = `SELECT 1 FROM runs r JOIN states s ON s.run = r.id, json_each(s.state, '$.escalations') e
+    WHERE r.root = ? AND r.status NOT IN ('succeeded', 'failed') AND e.value ->> 'open' LIMIT 1`;
+  return journal.db.get(sql, root) !== undefined;
+}
+
+function linksOf({ spec }: Plan): Link[] {
+  if (spec.type === "loop") return [];
+  const { next, forward } = shapeOf(spec);
+  return [...next].flatMap(([from, targets]) => {
+    const onward = new Set(forward.get(from));
+    return [...new Set(targets)].map((to) => ({ from, to, closesCycle: !onward.has(to) }));
+  });
+}

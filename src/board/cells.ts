@@ -1,0 +1,79 @@
+/** Text measured in terminal cells. All that the board shows passes through here, and comes out inert. */
+import { inert } from "../core/text.ts";
+
+const CODES = { plain: "", busy: "36", good: "32", bad: "31", warning: "33", quiet: "2", detail: "2", strong: "1" };
+
+export type Style = keyof typeof CODES;
+export type Span = [text: string, style?: Style];
+
+const graphemes = new Intl.Segmenter();
+const NARROW = /^[\x20-\x7e\u2500-\u257f·…]*$/;
+const WIDE =
+  /\p{Emoji_Presentation}|\ufe0f|^[\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{1b000}-\u{1b2ff}\u{20000}-\u{3fffd}]/u;
+const UNSEEN = /^[\p{Mark}\p{Default_Ignorable_Code_Point}]+$/u;
+
+export function widthOf(text: string): number {
+  return NARROW.test(text) ? text.length : split(text).reduce((sum, it) => sum + cellsOf(it), 0);
+}
+
+export function split(text: string): string[] {
+  return NARROW.test(text) ? [...text] : Array.from(graphemes.segment(text), (it) => it.segment);
+}
+
+/** At most `width` cells, with an ellipsis at the end that was cut. */
+export function clip(raw: string, width: number, keep: "start" | "end" = "start"): string {
+  const text = flat(raw);
+  if (widthOf(text) <= width) return text;
+  if (width < 1) return "";
+  if (keep === "start") return `${take(split(text), width - 1).join("")}…`;
+  const last = take(split(text).reverse(), width - 1);
+  return `…${last.reverse().join("")}`;
+}
+
+/** Exactly `width` cells. */
+export function fit(text: string, width: number, align: "left" | "right" = "left"): string {
+  const shown = clip(text, width);
+  const gap = " ".repeat(Math.max(0, width - widthOf(shown)));
+  return align === "left" ? shown + gap : gap + shown;
+}
+
+/** At most `most` lines, broken at spaces where there are any. */
+export function wrap(text: string, width: number, most: number): string[] {
+  const lines: string[] = [];
+  let rest = flat(text).trim();
+  while (lines.length < most - 1 && widthOf(rest) > width) {
+    const head = take(split(rest), width).join("");
+    const end = head.lastIndexOf(" ") > 0 ? head.lastIndexOf(" ") : head.length;
+    lines.push(rest.slice(0, end));
+    rest = rest.slice(end).trimStart();
+  }
+  return [...lines, clip(rest, width)];
+}
+
+export function paintLine(spans: Span[], width: number, colour: boolean): string {
+  let room = width;
+  let line = "";
+  for (const [raw, style = "plain"] of spans) {
+    const text = clip(raw, room);
+    line += colour && text && CODES[style] ? `\x1b[${CODES[style]}m${text}\x1b[0m` : text;
+    room = widthOf(flat(raw)) > room ? 0 : room - widthOf(text);
+  }
+  return line;
+}
+
+function flat(text: string): string {
+  return inert(text).replace(/[\n\t\u2028\u2029]/g, " ");
+}
+
+function cellsOf(grapheme: string): number {
+  return UNSEEN.test(grapheme) ? 0 : WIDE.test(grapheme) ? 2 : 1;
+}
+
+function take(parts: string[], width: number): string[] {
+  let used = 0;
+  const end = parts.findIndex((part) => {
+    used += cellsOf(part);
+    return used > width;
+  });
+  return end < 0 ? parts : parts.slice(0, end);
+}

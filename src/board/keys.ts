@@ -1,0 +1,105 @@
+/** What each key does, as a pure function. */
+import { controlsOf, isOver } from "../journal/glance.ts";
+import { split } from "./cells.ts";
+import type { Control } from "./relay.ts";
+import { type BoardState, chosenMember, chosenSlot, membersOf, shownEscalation } from "./state.ts";
+
+export interface Key {
+  /** As readline names it, with `ctrl-` before it if that was held. */
+  name: string;
+  /** What it types. */
+  text: string;
+  pasted?: boolean;
+}
+
+export type Act = Control | { is: "quit" } | { is: "focus"; run: string; slot: string };
+
+type Outcome = [state: BoardState, act?: Act];
+
+const SCROLL = 5;
+
+export function press(before: BoardState, key: Key): Outcome {
+  const state = { ...before, said: undefined };
+  if (key.name === "ctrl-c" && !key.pasted) return [state, { is: "quit" }];
+  if (state.asking?.is === "steer") return type(state, state.asking, key);
+  // Pasted text would otherwise approve and stop runs.
+  if (key.pasted) return [before];
+  if (state.asking) return [{ ...state, asking: undefined }, key.name === "y" ? state.asking : undefined];
+  switch (key.name) {
+    case "q":
+      return [state, { is: "quit" }];
+    case "up":
+    case "k":
+      return [move(state, -1)];
+    case "down":
+    case "j":
+      return [move(state, 1)];
+    case "tab":
+      return [{ ...state, focus: state.focus === "runs" ? "members" : "runs" }];
+    case "pagedown":
+      return [scroll(state, SCROLL)];
+    case "pageup":
+      return [scroll(state, -SCROLL)];
+    case "home":
+      return [{ ...state, scroll: 0, query: { ...state.query, page: undefined } }];
+    default:
+      return control(state, key.name);
+  }
+}
+
+function control(state: BoardState, name: string): Outcome {
+  const detail = state.picture.run;
+  if (!detail) return [state];
+  const { run } = detail;
+  const refuse = (text: string): Outcome => [{ ...state, said: { text, ok: false } }];
+  if (name === "a" || name === "n") {
+    const asked = shownEscalation(state);
+    if (asked?.type !== "approval") return refuse(`run ${run} is not waiting for an approval`);
+    return [state, { is: "approve", run: asked.run, escalation: asked.id, accept: name === "a" }];
+  }
+  if (name === "return" || name === "s") {
+    const slot = chosenSlot(state)?.name;
+    if (!slot) return refuse("no slot is at work there");
+    if (name === "return") return [state, { is: "focus", run, slot }];
+    return isOver(detail)
+      ? refuse(`run ${run} has ended`)
+      : [{ ...state, asking: { is: "steer", run, slot, text: "" } }];
+  }
+  const is = name === "p" ? "pause" : name === "r" ? "resume" : name === "x" ? "stop" : undefined;
+  if (!is) return [state];
+  if (!controlsOf(detail).includes(is)) return refuse(`there is nothing to ${is} in run ${run}`);
+  return is === "stop" ? [{ ...state, asking: { is, run } }] : [state, { is, run }];
+}
+
+function type(state: BoardState, asking: Extract<BoardState["asking"], { is: "steer" }>, key: Key): Outcome {
+  const edit = (text: string): Outcome => [{ ...state, asking: { ...asking, text } }];
+  if (key.pasted) return edit(asking.text + (key.name === "return" || key.name === "enter" ? "\n" : key.text));
+  if (key.name === "escape") return [{ ...state, asking: undefined }];
+  if (key.name === "return") return [{ ...state, asking: undefined }, asking.text.trim() ? asking : undefined];
+  if (key.name === "backspace") return edit(split(asking.text).slice(0, -1).join(""));
+  return edit(key.name === "ctrl-u" ? "" : asking.text + key.text);
+}
+
+function move(state: BoardState, by: number): BoardState {
+  const { runs, run } = state.picture;
+  if (state.focus === "members") {
+    const members = membersOf(run);
+    return { ...state, member: members[chosenMember(state, members) + by]?.key ?? state.member };
+  }
+  const next = runs[runs.findIndex((it) => it.run === run?.run) + by];
+  return next ? { ...state, query: { run: next.run }, member: undefined, scroll: 0 } : state;
+}
+
+function scroll(state: BoardState, by: number): BoardState {
+  const { moments, older, newer } = state.picture.timeline;
+  const to = state.scroll + by;
+  const turnTo = (page: BoardState["query"]["page"], at: number) => ({
+    ...state,
+    scroll: at,
+    query: { ...state.query, page },
+  });
+  if (to >= moments.length) return older ? turnTo(older, 0) : state;
+  if (to >= 0) return { ...state, scroll: to };
+  if (state.scroll > 0) return { ...state, scroll: 0 };
+  return newer ? turnTo(newer, Number.MAX_SAFE_INTEGER) : turnTo(undefined, 0);
+}

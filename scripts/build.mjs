@@ -1,6 +1,7 @@
 // Bundles the CLI, and the two programs that run inside panes, into dist/.
 import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { buildWeb } from "./build-web.mjs";
 
 /** The TOML parser passes each character of a string as an argument, which overflows the stack at about 100 KB. */
 const longTomlStrings = {
@@ -34,4 +35,5 @@ await build({
   plugins: [longTomlStrings],
   logLevel: "warning",
 });
+await buildWeb();
 chmodSync("dist/cli.js", 0o755);

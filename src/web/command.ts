@@ -1,0 +1,17 @@
+import { EXIT, print } from "../cli/exit.ts";
+import { findRun, openJournal, runsHere } from "../runtime/store.ts";
+import { UsageError } from "../system/errors.ts";
+import { serveDashboard } from "./server.ts";
+
+export async function web(given: string | undefined, { port }: { port?: number }): Promise<number> {
+  if (port !== undefined && port > 65_535) throw new UsageError(`--port must be at most 65535, and it is ${port}`);
+  const opened = openJournal({ create: true });
+  const run = given === undefined ? runsHere(opened.journal, process.cwd(), 1)[0] : findRun(opened.journal, given);
+  const dashboard = await serveDashboard(opened, { port });
+  const ended = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  print(`${dashboard.url}${run ? `#${run.root}` : ""}`);
+  process.stderr.write("Whoever has this address can control your runs. Ctrl-C ends the dashboard, and no run.\n");
+  await ended;
+  await dashboard.close();
+  return EXIT.ok;
+}

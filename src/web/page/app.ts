@@ -1,0 +1,18 @@
+import type { Control } from "../../board/relay.ts";
+import type { Picture, Query } from "../../journal/live.ts";
+import type { Moment } from "../../journal/timeline.ts";
+
+/** What every part of the page draws from, and acts through. */
+export interface App {
+  /** Undefined until the server has answered. */
+  picture?: Picture;
+  query: Query;
+  isOffline: boolean;
+  said?: { text: string; ok: boolean };
+  /** The turn or gate that a person chose. Without one, the newest is shown. */
+  chosen?: Moment;
+  tab?: string;
+  watch(query: Query): void;
+  control(control: Control): void;
+  draw(): void;
+}

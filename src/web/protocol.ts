@@ -1,0 +1,38 @@
+/** What the page and the server say to each other. The page takes only types from here. */
+import * as z from "zod";
+import type { Picture } from "../journal/live.ts";
+
+const name = z.string().min(1).max(2000);
+const id = z.int().min(0);
+
+export const request = z.discriminatedUnion("is", [
+  z.object({
+    is: z.literal("watch"),
+    query: z.object({
+      run: name.optional(),
+      node: name.optional(),
+      search: z.string().max(200).optional(),
+      page: z.object({ before: id.optional(), after: id.optional() }).optional(),
+    }),
+  }),
+  z.object({
+    is: z.literal("control"),
+    control: z.discriminatedUnion("is", [
+      z.object({ is: z.enum(["pause", "resume", "stop"]), run: name }),
+      z.object({ is: z.literal("approve"), run: name, accept: z.boolean(), escalation: name }),
+      z.object({ is: z.literal("steer"), run: name, slot: name, text: z.string() }),
+    ]),
+  }),
+]);
+
+export type Request = z.infer<typeof request>;
+
+export type Message =
+  /** Only the parts that differ from what this connection was last sent. */
+  { is: "picture"; parts: Partial<Picture> } | { is: "said"; text: string; ok: boolean };
+
+export interface Excerpt {
+  text: string;
+  /** Which end was left off, if it is too long to send. */
+  cut: "start" | "end" | null;
+}

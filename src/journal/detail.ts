@@ -64,7 +64,12 @@ export function detailOf(journal: Journal, run: string): RunDetail {
         node: nodes ? nodeOf(labelOf(name)) : null,
       })),
     nodes: Object.entries(nodes ?? {}).map(([name, { state, outcome, worker, runs }]) => ({
-      ...{ name, state, worker, outcome: outcome && oneLine(outcome), asks: asking.has(name), runs: runs.length },
+      name,
+      state,
+      worker,
+      outcome: outcome && oneLine(outcome),
+      asks: asking.has(name),
+      runs: runs.length,
       started: runs[0]?.started,
       updated: runs.reduce<string | undefined>(
         (last, it) => (last && last > it.updated ? last : it.updated),

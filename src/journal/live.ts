@@ -1,11 +1,11 @@
 /** The one live view of the journal, which the board and the dashboard both draw. */
 import { basename, dirname } from "node:path";
 import { shapeOf } from "../core/graph/shape.ts";
-import type { RunState } from "../core/run.ts";
 import { oneLine } from "../core/text.ts";
 import { detailOf, type RunDetail } from "./detail.ts";
-import { Journal, type RunRow } from "./journal.ts";
+import type { Journal, RunRow } from "./journal.ts";
 import type { Plan } from "./plan.ts";
+import { RememberingJournal } from "./remembering.ts";
 import { type Cursor, type Moment, type Page, Timeline } from "./timeline.ts";
 import { type RunSummary, summarise } from "./view.ts";
 import { watchJournal } from "./watch.ts";
@@ -115,24 +115,6 @@ export function followJournal(stateDir: string, journal: Journal, look: () => vo
     stop();
     clearTimeout(timer);
   };
-}
-
-/** A plan never changes, and neither does the state of a run that has nothing left to do. */
-class RememberingJournal extends Journal {
-  readonly #plans = new Map<string, Plan>();
-  readonly #states = new Map<string, RunState<unknown>>();
-
-  override plan(run: string): Plan {
-    const plan = this.#plans.get(run) ?? super.plan(run);
-    this.#plans.set(run, plan);
-    return plan;
-  }
-
-  override state<State extends RunState<unknown>>(run: string): State {
-    const state = (this.#states.get(run) as State | undefined) ?? super.state<State>(run);
-    if (state.result && Object.keys(state.pending).length === 0) this.#states.set(run, state);
-    return state;
-  }
 }
 
 function listRuns(journal: Journal, search = ""): RunItem[] {

@@ -1,0 +1,33 @@
+import type { RunState } from "../core/run.ts";
+import { isOver } from "./glance.ts";
+import { Journal, type RunRow } from "./journal.ts";
+import type { Plan } from "./plan.ts";
+
+/** A plan never changes, and neither does a run that has ended, so a graph of thousands is read only once. */
+export class RememberingJournal extends Journal {
+  readonly #plans = new Map<string, Plan>();
+  readonly #states = new Map<string, RunState<unknown>>();
+  readonly #children = new Map<string, RunRow[]>();
+
+  override children(root: string): RunRow[] {
+    const known = (this.#children.get(root) ?? []).map((row) =>
+      isOver({ state: row.status }) ? row : (this.row(row.id) ?? row),
+    );
+    const sql = "SELECT * FROM runs WHERE root = ? AND id != root ORDER BY rowid LIMIT -1 OFFSET ?";
+    const rows = [...known, ...this.db.all<RunRow>(sql, root, known.length)];
+    this.#children.set(root, rows);
+    return rows;
+  }
+
+  override plan(run: string): Plan {
+    const plan = this.#plans.get(run) ?? super.plan(run);
+    this.#plans.set(run, plan);
+    return plan;
+  }
+
+  override state<State extends RunState<unknown>>(run: string): State {
+    const state = (this.#states.get(run) as State | undefined) ?? super.state<State>(run);
+    if (state.result && Object.keys(state.pending).length === 0) this.#states.set(run, state);
+    return state;
+  }
+}

@@ -10,14 +10,7 @@ import { which } from "../src/system/which.ts";
 import { WrittenJournal } from "../test/board/written-journal.ts";
 import { Box, CLI } from "../test/support/box.ts";
 import { startWeb } from "../test/web/dashboard.ts";
-
-interface Row {
-  work: string;
-  measured: string;
-  beside?: string;
-  target?: string;
-  met?: boolean;
-}
+import type { Row } from "./measure.ts";
 
 /** Each method gives the time at which `text`, or its own result, showed. */
 interface Front {

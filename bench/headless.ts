@@ -1,0 +1,77 @@
+/** A headless hop with each real harness, and with a script, beside ralph-orchestrator. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasHarnesses } from "../test/support/harness-home.ts";
+import type { Script } from "../test/support/model.ts";
+import { finish, prompt, solo } from "../test/support/toml.ts";
+import { atTheModel } from "./at-the-model.ts";
+import { ended, inBox, type Row, ratio, sideBySide, skipped } from "./measure.ts";
+import { RALPH_BIN, ralphOn } from "./ralph.ts";
+
+const TURNS = 12;
+const ONE_SHOT = { claude: "exec claude -p", pi: "exec pi -p", codex: "exec codex exec -" };
+
+const script: Script = ({ turn, handoff }) => {
+  if (handoff) writeFileSync(join(handoff, "../../../trees/impl/work.txt"), `${turn}\n`);
+  return [];
+};
+
+export async function benchHeadless(): Promise<Row[]> {
+  if (!hasHarnesses || !RALPH_BIN) return skipped("headless harnesses", "HARNESS_BIN and RALPH_BIN");
+  const rows: Row[] = [];
+  const options = { turns: TURNS, thinkMs: 300, script };
+  for (const [kind, command] of Object.entries(ONE_SHOT)) {
+    const theirs = await inBox((box) =>
+      atTheModel(
+        box,
+        options,
+        async () => ralphOn(box, command, TURNS),
+        (run) => run(),
+      ),
+    );
+    for (const [context, most] of [
+      ["keep", 1 / 4],
+      ["fresh", 1 / 2],
+    ] as const) {
+      const loop = solo(prompt("impl"), `max_iterations = ${TURNS - 1}`, `context = "${context}"`).replace(
+        "worker",
+        kind,
+      );
+      const ours = await inBox((box) =>
+        atTheModel(
+          box,
+          options,
+          async () => {},
+          async () => ended(await box.loop(loop), "loop:budget-exhausted"),
+        ),
+      );
+      rows.push(ratio(`headless hop, ${kind}, context = "${context}"`, ours.hop, "ralph", theirs.hop, most));
+    }
+  }
+  return rows;
+}
+
+/** A turn writes a file, and a gate fails. */
+export const scriptLoop = (turns: number) =>
+  solo(
+    `{ run = ["false"], on_success = ${finish()}, on_failure = ${prompt("impl")} }`,
+    `max_iterations = ${turns - 1}`,
+  );
+
+export const SCRIPT_KIND =
+  '[worker]\ncommand = ["sh", "-c", "echo $HERDR_LOOP_RUN $HERDR_LOOP_TURN > work.txt"]\nmax_concurrent = 64';
+
+export async function benchScript(): Promise<Row[]> {
+  const work = "a script agent and a gate, 1,000 turns: a turn";
+  if (!RALPH_BIN) return skipped(work, "RALPH_BIN");
+  const [ours = 0, theirs = 0] = await sideBySide(
+    1,
+    () => inBox(async (box) => ended(await box.kinds(SCRIPT_KIND).loop(scriptLoop(1000)), "loop:budget-exhausted")),
+    () =>
+      inBox(async (box) => {
+        await ralphOn(box, "echo $$ >> work.txt", 1000)();
+        if (box.read("work.txt").trim().split("\n").length !== 1000) throw new Error("ralph did not run 1,000 turns");
+      }),
+  );
+  return [ratio(work, ours / 1000, "ralph, with no gate, snapshot or sync", theirs / 1000, 4)];
+}

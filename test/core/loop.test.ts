@@ -21,8 +21,8 @@ async function begin(file: string, text: string) {
   let cursor = 0;
   const run = {
     state: newLoopState(spec, "run", 0),
-    send(input: LoopInput, at = run.state.now) {
-      run.state = stepLoop(spec, Object.freeze(run.state), input, at).state;
+    send(input: LoopInput, at?: number): void {
+      run.state = stepLoop(spec, Object.freeze(run.state), input, at ?? run.state.now).state;
       if (permitNeeds(spec, run.state)[0]?.mode === "wait") run.send({ is: "permit", slot });
     },
     pending: (name: string) => Object.keys(run.state.pending).find((id) => id.startsWith(name)) ?? "",

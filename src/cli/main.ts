@@ -119,6 +119,9 @@ addTemporalCommands();
 // A reader that has gone, such as `head` or a closed terminal, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
+// Such as a full disk, met in a callback. What the run started is ended on exit, and it can be resumed.
+process.on("uncaughtException", (error) => process.exit(reportError(error, process.argv.includes("--json"))));
+
 program.parseAsync().then(leave, (error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   else process.exitCode = reportError(error, process.argv.includes("--json"));

@@ -32,6 +32,7 @@ function launch(setup: Setup): Launch {
 }
 
 export const gemini: Harness = {
+  grantsCommands: true,
   plain: launch,
   headless: {
     reports: { cost: false, tokens: true },

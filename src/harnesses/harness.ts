@@ -74,6 +74,8 @@ export interface Headless {
   reports: { cost: boolean; tokens: boolean };
   /** Absent if it takes one prompt, on its standard input, for each process. */
   protocol?: {
+    /** Whether a prompt may be written before `open` has been answered. */
+    queues: boolean;
     open(wire: Wire): Promise<void>;
     prompt(wire: Wire, text: string): void;
     steer(wire: Wire, text: string): void;
@@ -99,6 +101,8 @@ export interface Hooked {
 }
 
 export interface Harness {
+  /** Whether it is granted commands by their exact spelling, which the agent then has to be told. */
+  grantsCommands?: boolean;
   headless?: Headless;
   hooked?: Hooked;
   /** The arguments and environment for a start through herdr's `agent.start`. */

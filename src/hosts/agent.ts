@@ -33,7 +33,8 @@ export class Agent {
 
   async start(byHand: boolean, signal: AbortSignal): Promise<void> {
     await this.#adopted;
-    await this.#beforeNextPrompt(this.#driver.start(byHand, signal));
+    const starting = this.#driver.start(byHand, signal);
+    await (this.#driver.queuesPrompts ? starting : this.#beforeNextPrompt(starting));
   }
 
   async deliver(delivery: Delivery, signal: AbortSignal): Promise<void> {

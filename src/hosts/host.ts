@@ -14,6 +14,8 @@ export interface Message {
 
 /** Operates one slot's agent. It decides nothing: whatever it does or sees, it writes in the feed. */
 export interface Driver {
+  /** Whether `send` may be called while `start` is still at work. */
+  readonly queuesPrompts?: boolean;
   /** Brings the feed up to date with the world, after the process that last had the run is gone. */
   adopt(): Promise<void>;
   /** Starts the agent ahead of its first prompt, where that saves time or a person is to type it. */

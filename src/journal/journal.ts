@@ -204,8 +204,9 @@ export function ownerOf({ pid, started }: RunRow): ProcessId | undefined {
 }
 
 /** A run's state as it is now. `hasProcess` is of its outermost run. */
-export function currentStatus({ status }: RunRow, hasProcess: boolean): RunStatus {
-  if (status === "needs-person") return "waiting";
+export function currentStatus({ status, pid }: RunRow, hasProcess: boolean): RunStatus {
+  // A process that leaves to wait for a person gives the run up. One that still owns it has died.
+  if (status === "needs-person") return hasProcess || pid === null ? "waiting" : "interrupted";
   return hasProcess || status === "succeeded" || status === "failed" ? status : "interrupted";
 }
 

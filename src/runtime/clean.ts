@@ -29,6 +29,7 @@ export async function cleanRun({ stateDir, journal, repositories }: Store, row: 
       if (spec.type !== "loop") continue;
       const dirs = runFolders(stateDir, id);
       const places = new Places({ ...plan, ...spec, repositories, dirs, remark() {} });
+      if (spec.handoffDir) rmSync(join(spec.handoffDir, id), { recursive: true, force: true });
       const known = journal.state<LoopState>(id).places;
       for (const key of ifExists(() => readdirSync(dirs.trees)) ?? []) {
         const root = places.rootOf(key);

@@ -1,8 +1,8 @@
 import { shellLine } from "../core/text.ts";
 import type { Tree } from "./tree.ts";
 
-/** How the subject of a turn's snapshot reads. Other snapshots hold what changed while no agent was at work. */
-export const TURN_SUBJECT = /: \S+, turn \d+/;
+/** The subject of a snapshot of what changed while no agent was at work. */
+export const BETWEEN_TURNS = "Changes made outside any turn";
 
 /**
  * Takes back what the agent's turns changed since `base`. The whole tree is first kept under `ref`. A file that also
@@ -10,7 +10,7 @@ export const TURN_SUBJECT = /: \S+, turn \d+/;
  */
 export async function revertTurns(tree: Tree, base: string, ref: string, isPrivate: boolean): Promise<string[]> {
   const { repository } = tree;
-  const saved = (await repository.resolve(ref)) ?? (await tree.snapshot("The tree before the revert")).commit;
+  const saved = (await repository.resolve(ref)) ?? (await tree.snapshot(BETWEEN_TURNS)).commit;
   await repository.setRef(ref, saved);
   const log = await repository.git([
     "log",
@@ -23,7 +23,7 @@ export async function revertTurns(tree: Tree, base: string, ref: string, isPriva
   const [agents, others] = [new Set<string>(), new Set<string>()];
   for (const commit of log.split("\x01").slice(1)) {
     const [subject = "", ...paths] = commit.replace("\0\n", "\0").split("\0").filter(Boolean);
-    for (const path of paths) (TURN_SUBJECT.test(subject) ? agents : others).add(path);
+    for (const path of paths) (subject === BETWEEN_TURNS ? others : agents).add(path);
   }
   const differs = new Set(
     (await repository.git(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, await tree.peek()])).split(

@@ -1,7 +1,7 @@
 /** After each input: start what is ready, and say whether the graph is working, waiting or at an end. */
 import type { GraphSpec } from "../../manifest/spec.ts";
 import { beginEnding, type Ending, outOfBudget, personNeeded, runDeadline, start, timedOut } from "../run.ts";
-import { overspent } from "../spend.ts";
+import { overspent, UNKNOWN_SPEND } from "../spend.ts";
 import { oneLine } from "../text.ts";
 import { dropChild, spentSoFar, startJobs } from "./jobs.ts";
 import { combine } from "./merging.ts";
@@ -20,11 +20,13 @@ export function progress(draft: GraphDraft): void {
     if (!state.paused && !overrun && !(spec.failFast && failure(draft))) startJobs(draft);
     const isRunning = Object.values(state.pending).some((effect) => effect.do !== "notify");
     const failed = spec.failFast ? failure(draft) : undefined;
-    // A child that has reached the budget by itself ends by itself, and its gates may still pass.
-    const isShared = Object.keys(state.live).length > 1;
+    // A child that has reached its own share ends by itself, and its gates may still pass.
+    const isSpending = Object.entries(state.pending).some(
+      ([id, effect]) => effect.do === "child" && !overspent(effect.budget, state.live[id]?.spend ?? UNKNOWN_SPEND),
+    );
     if (failed) endGraph(draft, failed);
     else if (state.active.length === 0) conclude(draft);
-    else if (overrun && (!isRunning || isShared)) endGraph(draft, outOfBudget(overrun));
+    else if (overrun && (!isRunning || isSpending)) endGraph(draft, outOfBudget(overrun));
   }
   state.waiting = state.result ? null : waiting(state);
 }

@@ -26,6 +26,7 @@ export const claudeHeadless: Headless = {
     env: { CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1" },
   }),
   protocol: {
+    queues: true,
     async open(wire) {
       wire.write({ type: "control_request", request_id: "open", request: { subtype: "initialize" } });
       await wire.ready();

@@ -4,6 +4,7 @@ import { claudeHeadless } from "./headless.ts";
 import { claudeHooked } from "./hooked.ts";
 
 export const claude: Harness = {
+  grantsCommands: true,
   headless: claudeHeadless,
   hooked: claudeHooked,
   plain: (setup) => ({ argv: [...setup.args, ...claudeGrants(setup)] }),

@@ -26,6 +26,7 @@ export const codexHeadless: Headless = {
   reports: { cost: false, tokens: true },
   launch: (setup) => ({ argv: [setup.kind.program, ...codexArgs(setup), "app-server"] }),
   protocol: {
+    queues: false,
     open(wire) {
       request(wire, "initialize", { clientInfo: { name: "herdr-loop", version: "1" } });
       wire.write({ method: "initialized" });

@@ -18,6 +18,7 @@ export const pi: Harness = {
     reader,
     launch: ({ kind, args }, session) => ({ argv: [kind.program, ...args, "--mode", "rpc", ...resume(session)] }),
     protocol: {
+      queues: true,
       open: askForSession,
       prompt: (wire, message) => wire.write({ type: "prompt", message }),
       steer: (wire, message) => wire.write({ type: "prompt", message, streamingBehavior: "steer" }),

@@ -16,6 +16,7 @@ const EXIT_GRACE_MS = 5000;
 
 /** A harness as a subprocess. Its output goes straight to the feed, so none is lost with the process that reads it. */
 export class HarnessDriver implements Driver {
+  readonly queuesPrompts: boolean;
   readonly #setup: Setup;
   readonly #tracker: Tracker;
   readonly #harness: Headless;
@@ -28,6 +29,7 @@ export class HarnessDriver implements Driver {
     this.#setup = setup;
     this.#tracker = tracker;
     this.#harness = harness;
+    this.queuesPrompts = harness.protocol?.queues ?? false;
     this.#child = new Child(tracker);
     tracker.listen((signal) => {
       if (signal.is === "reply") this.#write(signal.message);
@@ -54,8 +56,12 @@ export class HarnessDriver implements Driver {
     if (!protocol || this.#failed) await this.#child.finish(EXIT_GRACE_MS);
     signal.throwIfAborted();
     if (clear && !this.#child.group) tracker.note({ is: "session", id: null });
-    if (protocol && !this.#child.group) await this.#open(signal);
-    else if (protocol && clear) await protocol.clear(this.#wire(signal));
+    if (protocol && !this.#child.group) {
+      const opening = this.#open(signal);
+      // A process that fails to open fails the turn that it has been sent.
+      if (protocol.queues) opening.catch(() => {});
+      else await opening;
+    } else if (protocol && clear) await protocol.clear(this.#wire(signal));
     tracker.note({ is: "sent", delivery, at: tracker.clock.now() });
     if (protocol) protocol.prompt(this.#wire(signal), text);
     else this.#launch().child?.stdin?.end(text);
@@ -113,13 +119,12 @@ export class HarnessDriver implements Driver {
       },
       write: (message) => this.#write(message),
       ready: async () => {
-        const isAnswer = ({ is }: { is: string }) => is === "ready" || is === "gone" || is === "failed";
+        const isAnswer = ({ is }: { is: string }) => ["ready", "took", "gone", "failed"].includes(is);
         const answer = await this.#tracker.next(isAnswer, { signal, timeoutMs: STARTUP_MS });
-        if (answer?.is === "ready") return;
-        await this.#child.kill(INTERRUPTED);
-        throw new Error(
-          answer && "failure" in answer ? answer.failure.message : `${this.#setup.kind.name} did not answer`,
-        );
+        if (answer?.is === "ready" || answer?.is === "took") return;
+        const silent: Failure = { cause: "error", message: `${this.#setup.kind.name} did not answer` };
+        if (!answer) await this.#child.kill(silent);
+        throw new Error((answer && "failure" in answer ? answer.failure : silent).message);
       },
     };
   }

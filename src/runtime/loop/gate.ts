@@ -10,6 +10,7 @@ import { runGate } from "../../gates/run.ts";
 import type { Check } from "../../manifest/spec.ts";
 import { type Clock, sleep } from "../../system/clock.ts";
 import { changedFiles } from "../../workspace/merge.ts";
+import { BETWEEN_TURNS } from "../../workspace/revert.ts";
 import type { Tree } from "../../workspace/tree.ts";
 import type { EffectOf } from "../services.ts";
 import { render } from "./values.ts";
@@ -33,7 +34,7 @@ export async function judgeTree(job: GateJob): Promise<{ snapshot: Snapshot; res
         ? { ...check, paths: check.paths.flatMap((it) => it.split("\n")).map((path) => join(tree.root, path)) }
         : check,
   );
-  const snapshotNow = () => tree.snapshot("Changes made outside any turn");
+  const snapshotNow = () => tree.snapshot(BETWEEN_TURNS);
   let request: GateRequest = { ...job.request, checks, cwd: tree.cwd, timeoutMs: effect.timeoutMs };
   let snapshot = effect.fresh || !effect.judges ? job.latest : await snapshotNow();
   let result = await poll(job, request);

@@ -4,8 +4,10 @@ import { asksOf } from "../../core/loop/analysis.ts";
 import { framePrompt, reminderBody } from "../../core/loop/frame.ts";
 import { type Follow, type LoopEffect, type PlaceState, slotSpec, slotState } from "../../core/loop/state.ts";
 import { expand } from "../../core/template.ts";
+import { nameable } from "../../harnesses/args.ts";
 import { outputFiles } from "../../harnesses/command/turn.ts";
 import type { Setup } from "../../harnesses/harness.ts";
+import { harnessOf } from "../../harnesses/index.ts";
 import { Agent, type Delivery } from "../../hosts/agent.ts";
 import { openFeed } from "../../hosts/feed.ts";
 import type { Host } from "../../hosts/host.ts";
@@ -17,6 +19,7 @@ import { freePort } from "../../system/port.ts";
 import type { Env } from "../../system/process.ts";
 import { Places, type Preparation, pathWithin, refOf } from "../../workspace/places.ts";
 import type { Repositories } from "../../workspace/repository.ts";
+import { BETWEEN_TURNS } from "../../workspace/revert.ts";
 import type { Tree } from "../../workspace/tree.ts";
 import { type RunFolders, runFolders, turnFiles } from "../folders.ts";
 import type { EffectOf, LoopContext, LoopWorld } from "../services.ts";
@@ -87,7 +90,8 @@ export class RealLoopWorld implements LoopWorld {
 
   delivery({ slot, turn, delivery, prompt, follow }: EffectOf<LoopEffect, "deliver">, signal: AbortSignal): Delivery {
     const { spec } = this.#context.plan;
-    const { handoff, commands, kind } = this.#setup(slot);
+    const { handoff, commands: granted, kind } = this.#setup(slot);
+    const commands = harnessOf(kind).grantsCommands ? nameable(granted) : [];
     const files = turnFiles(this.#folders, slot, turn);
     return {
       id: delivery,
@@ -97,7 +101,7 @@ export class RealLoopWorld implements LoopWorld {
         const tree = await this.#tree(slot, signal);
         if (untouched && follow) await this.#follow(slot, tree, follow, `turn-${turn}`, signal);
         // A revert has to tell what the agent changed from what a person did before its turn.
-        if (untouched && spec.task?.escalation === "revert") await tree.snapshot("Changes made outside any turn");
+        if (untouched && spec.task?.escalation === "revert") await tree.snapshot(BETWEEN_TURNS);
       },
       write: (remembers) => {
         discardHandoff(handoff, `${files.handoff}.stray`);

@@ -14,7 +14,7 @@ type Herdr = Awaited<ReturnType<typeof startRealHerdr>>;
 
 const ROUNDS = 3;
 const GATE = "echo >> $OUT/gates; test $(wc -l < $OUT/gates) = 5";
-const LOOP = `[loop]\nmax_iterations = 10\n${slot("impl", "claude", 'prompt = "Work"')}${slot("review", "pi")}
+const LOOP = `[loop]\nmax_iterations = 10\ntimeout = "90s"\n${slot("impl", "claude", 'prompt = "Work"')}${slot("review", "pi")}
 ${rule(eq("slot", "impl"), prompt("review", "Review"))}${rule(eq("slot", "review"), gate(GATE, finish(), prompt("impl", "Again")))}`;
 
 /** While the model thinks, the implementer's tree changes, so that each hop has a snapshot to take and to follow. */

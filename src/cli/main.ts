@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /** The command line. Each command's code is loaded only when it runs. */
 import { CommanderError, Option } from "commander";
 import { EXIT, reportError } from "./exit.ts";

@@ -9,7 +9,7 @@ export interface ManifestOptions {
 
 export function loadWith(file: string | undefined, options: ManifestOptions): Promise<Manifest> {
   if (file === undefined && !existsSync("loop.toml"))
-    throw new UsageError("there is no loop.toml here; name a file, or see herdr-loop demo");
+    throw new UsageError("there is no loop.toml here; name a file, or write one with herdr-loop init");
   const pairs = (options.var ?? []).map((pair) => {
     const [, name, value] = /^([A-Za-z_][\w-]*)=(.*)$/s.exec(pair) ?? [];
     if (name === undefined) throw new UsageError(`--var ${pair.slice(0, 80)}: expected name=value`);

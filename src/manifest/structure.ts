@@ -14,7 +14,8 @@ const TYPES: Record<string, string> = {
 
 /** Reports every structural error. Gives the data if there is none. */
 export function checkStructure<T>(source: Source, schema: z.ZodType<T>): T | undefined {
-  const result = schema.safeParse(source.data, { error: () => "" });
+  // Each schema is used once, which does not repay compiling it.
+  const result = schema.safeParse(source.data, { error: () => "", jitless: true });
   const misspelt = new Set<string>();
   const issues = result.error?.issues ?? [];
   for (const issue of issues) {

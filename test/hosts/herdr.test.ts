@@ -166,6 +166,15 @@ onEachHerdr("the herdr host", ({ start }) => {
     expect((await run.done).json).toMatchObject({ ok: true, slots: { impl: { turns: 1 } } });
   });
 
+  test("says what a harness printed if it exits while starting", async () => {
+    const box = sandbox();
+    box.write({ [join(box.bin, "pi")]: "#!/bin/sh\necho 'No such model' >&2; exit 1\n" });
+    await withHerdr(box, start);
+    const run = launch(box, solo().replace("worker", "pi"));
+    await until(() => run.stderr().includes("needs you"));
+    expect(run.stderr()).toContain("impl failed twice: it exited while starting: No such model");
+  });
+
   test("plays the demo in panes", async () => {
     const box = sandbox();
     const herdr = await withHerdr(box, start);

@@ -36,7 +36,7 @@ export const pi: Harness = {
     clear: "/new",
     launch: ({ kind, args, feed }, session, prompt) => ({
       argv: [
-        ...[kind.program, ...args, "-e", packageFile("dist", "pi-extension.js"), ...resume(session)],
+        ...[kind.program, ...args, "-e", packageFile("dist", "pi-extension.mjs"), ...resume(session)],
         ...(prompt === undefined ? [] : ["--", prompt]),
       ],
       env: { HERDR_LOOP_FEED: feed },

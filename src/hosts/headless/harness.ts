@@ -1,5 +1,4 @@
 import { closeSync, openSync } from "node:fs";
-import { join } from "node:path";
 import type { Failure } from "../../core/agent-event.ts";
 import { formatDuration } from "../../core/text.ts";
 import { classify } from "../../harnesses/failure.ts";
@@ -7,7 +6,7 @@ import type { Headless, Setup, Wire } from "../../harnesses/harness.ts";
 import { readTail } from "../../system/files.ts";
 import { describeExit, type Exit, startGroup } from "../../system/process.ts";
 import { type Driver, INTERRUPTED, type Message } from "../host.ts";
-import { stage } from "../launch.ts";
+import { errorLog, stage } from "../launch.ts";
 import type { Tracker } from "../tracker.ts";
 import { Child } from "./child.ts";
 
@@ -83,12 +82,12 @@ export class HarnessDriver implements Driver {
   }
 
   #launch() {
-    const { cwd, feed, dir } = this.#setup;
+    const { cwd, feed } = this.#setup;
     const { model } = this.#tracker;
     const resumed = model.heard === null ? null : model.session;
     if (model.session !== resumed) this.#tracker.note({ is: "session", id: null });
     const launch = this.#harness.launch(this.#setup, resumed);
-    const errors = join(dir, "harness.log");
+    const errors = errorLog(this.#setup);
     const output = [openSync(feed, "a"), openSync(errors, "w", 0o600)];
     this.#tracker.note({ is: "launched", at: this.#tracker.clock.now() });
     const group = startGroup({ argv: launch.argv, cwd, env: stage(launch, this.#setup), stdio: ["pipe", ...output] });

@@ -6,7 +6,7 @@ import { ifExists } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
 import { LineReader } from "../../system/lines.ts";
 import { type Driver, INTERRUPTED, type Message, type Release } from "../host.ts";
-import { stage } from "../launch.ts";
+import { errorLog, stage } from "../launch.ts";
 import type { Tracker } from "../tracker.ts";
 import { hasCode } from "./client.ts";
 import { dialogOn, TRUST_QUESTION } from "./dialog.ts";
@@ -108,7 +108,12 @@ export class DirectDriver implements Driver {
     const { heard, session } = this.#tracker.model;
     if (heard === null && session !== null) this.#tracker.note({ is: "session", id: null });
     const launch = this.#harness.launch(this.#setup, heard === null ? null : session, message && typed(message));
-    await this.#pane.open(launch.argv, stage(launch, this.#setup), signal, message?.delivery);
+    // A pane vanishes with its process, and its error with it. So on the second try, that goes to a file.
+    const keepsErrors = this.#pane.diedStarting && process.platform !== "win32";
+    const argv = keepsErrors
+      ? ["/bin/sh", "-c", 'exec "$@" 2>"$0"', errorLog(this.#setup), ...launch.argv]
+      : launch.argv;
+    await this.#pane.open(argv, stage(launch, this.#setup), signal, message?.delivery);
     // Until a look has recorded its terminal, a pane cannot be told from the shell that a restart leaves in its place.
     void this.#link.look();
   }

@@ -2,8 +2,10 @@
 import type { Failure } from "../../core/agent-event.ts";
 import { pointTo } from "../../core/loop/frame.ts";
 import type { Setup } from "../../harnesses/harness.ts";
+import { readTail } from "../../system/files.ts";
 import type { Env } from "../../system/process.ts";
 import { INTERRUPTED, type Message, type Release } from "../host.ts";
+import { errorLog } from "../launch.ts";
 import type { Tracker } from "../tracker.ts";
 import { hasCode } from "./client.ts";
 import { dialogOn } from "./dialog.ts";
@@ -26,6 +28,8 @@ const ANSWER_SETTLE_MS = 1000;
 const NOT_FOR_PANES = /^(TERM.*|COLORTERM|COLUMNS|LINES|TMUX.*|STY|SHLVL|_|HERDR_(SOCKET_PATH|BIN_PATH|LOOP_OWNER))$/;
 
 export class Pane {
+  /** Whether its last agent exited before it was ready. */
+  diedStarting = false;
   readonly #setup: Setup;
   readonly #tracker: Tracker;
   readonly #link: Link;
@@ -172,9 +176,11 @@ export class Pane {
     const pane = await this.#locate(session);
     if (model.launchedAt !== launchedAt) return;
     if (!pane) {
+      const said = readTail({ file: errorLog(this.#setup) }, 400).text.trim();
       const what = model.ready
         ? "its pane closed or its agent exited"
-        : `it exited while starting; try ${this.#setup.kind.program} by hand`;
+        : `it exited while starting${said && `: ${said}`}`;
+      this.diedStarting = !model.ready;
       // A session that cannot be opened would fail every later launch too.
       if (!model.ready && model.pane) tracker.note({ is: "session", id: null });
       tracker.note({

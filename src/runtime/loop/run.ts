@@ -68,7 +68,9 @@ export class LoopRun implements LiveRun {
     const isWorking = !stopped && slots[command.slot]?.phase.is === "working";
     const midTurn = isWorking && (kinds[slotSpec(spec, command.slot).kind]?.midTurnInjection ?? false);
     this.engine.send({ is: "steer", slot: command.slot, text: command.text, midTurn });
-    return midTurn ? `sent into ${command.slot}'s turn` : `queued as a turn of ${command.slot}`;
+    return midTurn
+      ? `sent to ${command.slot}, into this turn if its harness can take it, else as the next`
+      : `queued as a turn of ${command.slot}`;
   }
 
   async release(how: Release): Promise<void> {

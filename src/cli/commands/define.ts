@@ -1,6 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { parse } from "yaml";
+import { schemaLink } from "../../init/schema-link.ts";
 import { unknown } from "../../manifest/source.ts";
 import { UsageError } from "../../system/errors.ts";
 import { EXIT, print } from "../exit.ts";
@@ -28,9 +29,11 @@ const TASKS: Record<string, { prompt: string; criteria: string }> = {
   },
 };
 
+export const TASK_TYPES = Object.keys(TASKS);
+
 export function define(type: string, { output }: { output?: string }): number {
   const task = Object.hasOwn(TASKS, type) ? TASKS[type] : undefined;
-  if (!task) throw new UsageError(unknown("task type", type, Object.keys(TASKS)));
+  if (!task) throw new UsageError(unknown("task type", type, TASK_TYPES));
   const yaml = `name: ${type}
 type: ${type}
 prompt: ${task.prompt}
@@ -43,24 +46,25 @@ retry_delay_seconds: 5
 success_criteria:
 ${task.criteria}
 `;
+  const $schema = schemaLink("task", output ?? "task.yaml");
+  const linked = `# yaml-language-server: $schema=${$schema}\n${yaml}`;
   if (output === undefined) {
-    print(yaml.trimEnd());
+    print(linked.trimEnd());
     return EXIT.ok;
   }
   const format = extname(output).toLowerCase();
   if (![".yaml", ".yml", ".json"].includes(format)) throw new UsageError(`${output}: a task is a .yaml or .json file`);
-  writeNew(output, format === ".json" ? `${JSON.stringify(parse(yaml), null, 2)}\n` : yaml);
+  writeNew(output, format === ".json" ? `${JSON.stringify({ $schema, ...parse(yaml) }, null, 2)}\n` : linked);
   print(`wrote ${output}; edit it, then: herdr-loop run ${output}`);
   return EXIT.ok;
 }
 
+export function refuseIfThere(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })) throw new UsageError(`${path} exists already, and was left as it is`);
+}
+
 export function writeNew(path: string, text: string): void {
+  refuseIfThere(path);
   mkdirSync(dirname(path), { recursive: true });
-  try {
-    writeFileSync(path, text, { flag: "wx" });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EEXIST")
-      throw new UsageError(`${path} exists already, and was left as it is`);
-    throw error;
-  }
+  writeFileSync(path, text, { flag: "wx" });
 }

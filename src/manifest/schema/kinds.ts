@@ -12,6 +12,11 @@ export const kind = table({
   startup_settle_ms: milliseconds.optional(),
   multiline_paste_settle_ms: milliseconds.optional(),
   silence_timeout: duration.optional(),
+  measured: z.union([text, z.literal(false)], "must say what was probed and when, or be false").optional(),
+  tier: z.enum(["structured", "screen"]).optional(),
+  ready_ms: milliseconds.optional(),
+  first_turn_ms: milliseconds.optional(),
+  mid_turn: z.enum(["joins", "queues", "interrupts", "lost"]).optional(),
 });
 
 export const kindsFile = z.record(name, kind);

@@ -1,0 +1,27 @@
+import { openBell } from "../journal/bell.ts";
+import { othersAreWaiting, Permits } from "../journal/permits.ts";
+import type { Kind } from "../manifest/spec.ts";
+import type { Opened } from "../runtime/store.ts";
+import { sleep, systemClock } from "../system/clock.ts";
+import { isAlive, processId } from "../system/identity.ts";
+
+/** A probed agent counts against its kind's `max_concurrent` like any other. */
+export async function withPermit<T>(
+  { stateDir, journal: { db } }: Opened,
+  { run, kind, signal, say }: { run: string; kind: Kind; signal: AbortSignal; say(text: string): void },
+  use: () => Promise<T>,
+): Promise<T> {
+  const self = processId();
+  const permits = new Permits(db, run, { [kind.name]: kind }, self, isAlive);
+  const need = { slot: "probe", kind: kind.name, mode: "wait" } as const;
+  try {
+    for (; ; await sleep(systemClock, 250, signal)) {
+      const [news] = db.transaction(() => permits.sync([need], Date.now())).inputs;
+      if (news?.is === "permit") return await use();
+      if (news) say(`waits for ${news.why}`);
+    }
+  } finally {
+    db.transaction(() => permits.sync([], Date.now()));
+    openBell(stateDir, () => othersAreWaiting(db, self.pid)).ring();
+  }
+}

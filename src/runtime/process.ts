@@ -8,6 +8,7 @@ import { othersAreWaiting } from "../journal/permits.ts";
 import type { Plan } from "../journal/plan.ts";
 import { readEnvs } from "../manifest/env.ts";
 import { loopsOf } from "../manifest/load.ts";
+import { PaneMetadata } from "../plugin/metadata.ts";
 import { systemClock } from "../system/clock.ts";
 import { UsageError } from "../system/errors.ts";
 import { makePrivateDir } from "../system/files.ts";
@@ -69,6 +70,7 @@ export async function driveRun(
 
   const host = openHost(plan, log);
   const bell = openBell(stateDir, () => othersAreWaiting(journal.db, self.pid));
+  const metadata = plan.herdr && new PaneMetadata(plan.herdr.socket);
   let control: Awaited<ReturnType<typeof serveControl>> | undefined;
   let hasFailed = false;
   try {
@@ -92,6 +94,7 @@ export async function driveRun(
       notify: (of, escalation, isOver) => notify(of, escalation, isOver, withoutIdentity(process.env)),
       committed(of, at, notes, steps) {
         log?.("step", { run: of.run, steps });
+        metadata?.note(of, notes);
         if (notes.length > 0) options.onNotes?.(of, at, notes);
       },
     };
@@ -125,5 +128,6 @@ export async function driveRun(
     endOrphans([], root);
     // After a failure the journal may take no writes, and a dead process owns nothing anyway.
     if (!hasFailed) journal.disown(root);
+    await metadata?.close();
   }
 }

@@ -97,6 +97,8 @@ async function measure(subject: Subject, found: Findings, say: (text: string) =>
   try {
     say("first turn");
     Object.assign(found, await firstTurn(subject));
+    // It would be the time that a person took to answer.
+    if (found.dialogs.length > 0) found.readyMs = undefined;
     pause = "multilinePasteSettleMs";
     say(`a paste of ${PASTE_LINES} lines`);
     found.paste = await longPaste(subject);

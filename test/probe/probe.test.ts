@@ -71,13 +71,14 @@ test("it waits for its kind's permit, and clears up when interrupted", async () 
   expect(box.git("worktree", "list")).not.toContain("probes");
 });
 
-test("an agent that keeps a mid-turn prompt for later is not given mid_turn_injection", async () => {
+test("an agent that cuts a paste is tried again with a pause, and one that queues is never prompted mid-turn", async () => {
   const box = sandbox();
   const script = join(box.out, "agent.mjs");
   box.write({
     [script]: `import { exec } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 export default async ({ prompt }) => {
+  if (prompt.includes("filler") && !existsSync("cut")) return writeFileSync("cut", "");
   if (prompt.includes("wait.mjs")) await new Promise((done) => exec("node wait.mjs", done));
   writeFileSync(prompt.includes("late.txt") ? "late.txt" : process.env.HERDR_LOOP_HANDOFF, prompt);
 };`,
@@ -85,7 +86,9 @@ export default async ({ prompt }) => {
   installStandIn(box.bin, "opencode", script);
   await withHerdr(box, startSimulator);
   const { stdout, stderr } = await box.cli("probe", "opencode", "--timeout", "40s");
-  expect(stdout, stderr).toMatch(/mid_turn_injection = false[\s\S]*tier = "screen"[\s\S]*"queues"/);
+  expect(stdout, stderr).toMatch(
+    /mid_turn_injection = false\nmultiline_paste_settle_ms = 1_000[\s\S]*tier = "screen"[\s\S]*"queues"/,
+  );
 });
 
 describe.skipIf(!hasHarnesses)("the real harnesses (needs HARNESS_BIN)", () => {

@@ -19,6 +19,8 @@ export class Agent {
   readonly #tracker: Tracker;
   readonly #driver: Driver;
   readonly #adopted: Promise<void>;
+  /** Gives up on a prompt that has not left yet. */
+  #unsent: AbortController | undefined;
   #busy: Promise<unknown> = Promise.resolve();
 
   constructor(tracker: Tracker, drive: () => Driver) {
@@ -37,8 +39,10 @@ export class Agent {
     await (this.#driver.queuesPrompts ? starting : this.#beforeNextPrompt(starting));
   }
 
-  async deliver(delivery: Delivery, signal: AbortSignal): Promise<void> {
+  async deliver(delivery: Delivery, cancelled: AbortSignal): Promise<void> {
     const { model } = this.#tracker;
+    this.#unsent = new AbortController();
+    const signal = AbortSignal.any([cancelled, this.#unsent.signal]);
     await this.#adopted;
     if (model.sent === delivery.id) return;
     const turn = turnOf(delivery.id);
@@ -74,7 +78,9 @@ export class Agent {
     this.#tracker.drain();
     const { turn, sent } = this.#tracker.model;
     const isOver = turn ? turn.delivery !== delivery && sent === delivery : delivery === null || sent === delivery;
-    if (!isOver) await this.#beforeNextPrompt(this.#driver.kill({ cause: "error", message }));
+    if (isOver) return;
+    this.#unsent?.abort(new Error(message));
+    await this.#beforeNextPrompt(this.#driver.kill({ cause: "error", message }));
   }
 
   async release(how: Release): Promise<void> {

@@ -52,6 +52,8 @@ function time(drive: (box: Box, herdr: Herdr) => Promise<void>): Promise<Timing>
     async (box) => {
       let herdr: Herdr | undefined;
       const ready = async () => {
+        // Without its integration, herdr cannot see pi working, and its plain calls fail.
+        await execute(box, process.env.HERDR_BIN ?? "", "integration", "install", "pi");
         herdr = await startRealHerdr({ env: box.env });
         await herdr.call("workspace.create", { cwd: box.repo });
         box.env.HERDR_SOCKET_PATH = herdr.socket;

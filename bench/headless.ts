@@ -6,7 +6,7 @@ import type { Script } from "../test/support/model.ts";
 import { finish, prompt, solo } from "../test/support/toml.ts";
 import { atTheModel } from "./at-the-model.ts";
 import { ended, inBox, type Row, ratio, sideBySide, skipped } from "./measure.ts";
-import { RALPH_BIN, ralphOn } from "./ralph.ts";
+import { EMIT, RALPH_BIN, ralphOn } from "./ralph.ts";
 
 const TURNS = 12;
 const ONE_SHOT = { claude: "exec claude -p", pi: "exec pi -p", codex: "exec codex exec -" };
@@ -64,14 +64,21 @@ export const SCRIPT_KIND =
 export async function benchScript(): Promise<Row[]> {
   const work = "a script agent and a gate, 1,000 turns: a turn";
   if (!RALPH_BIN) return skipped(work, "RALPH_BIN");
-  const [ours = 0, theirs = 0] = await sideBySide(
-    1,
-    () => inBox(async (box) => ended(await box.kinds(SCRIPT_KIND).loop(scriptLoop(1000)), "loop:budget-exhausted")),
-    () =>
-      inBox(async (box) => {
-        await ralphOn(box, "echo $$ >> work.txt", 1000)();
-        if (box.read("work.txt").trim().split("\n").length !== 1000) throw new Error("ralph did not run 1,000 turns");
-      }),
-  );
-  return [ratio(work, ours / 1000, "ralph, with no gate, snapshot or sync", theirs / 1000, 4)];
+  const ralph = (emit: string) => () =>
+    inBox(async (box) => {
+      await ralphOn(box, "echo $$ >> work.txt", 1000, emit)();
+      if (box.read("work.txt").trim().split("\n").length !== 1000) throw new Error("ralph did not run 1,000 turns");
+    });
+  const loop = () =>
+    inBox(async (box) => ended(await box.kinds(SCRIPT_KIND).loop(scriptLoop(1000)), "loop:budget-exhausted"));
+  const [ours = 0, byCommand = 0, byAppend = 0] = await sideBySide(1, loop, ralph(EMIT.command), ralph(EMIT.append));
+  return [
+    ratio(work, ours / 1000, "ralph, with no gate, snapshot or sync", byCommand / 1000, 4),
+    ratio(
+      "the same",
+      ours / 1000,
+      "ralph, whose agent skips `ralph emit` and appends the event itself",
+      byAppend / 1000,
+    ),
+  ];
 }

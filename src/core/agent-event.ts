@@ -14,6 +14,8 @@ export interface Failure {
 
 /** What a host tells the core about a slot's agent. `delivery` is null for a turn that a person started. */
 export type AgentEvent =
+  /** It has taken its first prompt, so its start-up is over. */
+  | { is: "began" }
   /** `carries`: the person sent a prompt of ours that had been left unsent in the pane. */
   | { is: "person-started"; carries: boolean }
   | { is: "ended"; delivery: string | null; structured: boolean; denied: string[] }
@@ -21,3 +23,5 @@ export type AgentEvent =
   | { is: "blocked"; dialog: string }
   | { is: "unblocked" }
   | { is: "spent"; spend: Partial<Spend> };
+
+export type TurnEvent = Exclude<AgentEvent, { is: "began" | "spent" }>;

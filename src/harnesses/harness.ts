@@ -24,6 +24,7 @@ export interface Setup {
   dir: string;
   feed: string;
   maxCostUsd?: number;
+  maxTokens?: number;
 }
 
 /** What a line of a harness's output, or of a hook's report, means. */

@@ -38,6 +38,7 @@ export interface Model {
   /** When its process was launched; null if it has none. */
   launchedAt: number | null;
   ready: boolean;
+  hasBegun: boolean;
   pane: PaneIdentity | null;
   session: string | null;
   sessionFile: string | null;
@@ -55,7 +56,7 @@ const MOST_DENIALS = 10;
 
 export function newModel(): Model {
   const none = { launchedAt: null, pane: null, session: null, sessionFile: null, turn: null, sent: null };
-  return { ...none, ready: false, scanned: {}, heard: null, steered: [], blocked: null };
+  return { ...none, ready: false, hasBegun: false, scanned: {}, heard: null, steered: [], blocked: null };
 }
 
 /** Changes the model in place, and gives what the core should hear of it. */
@@ -150,7 +151,9 @@ function receive(model: Model, turn: OpenTurn): AgentEvent[] {
   turn.received = true;
   model.ready = true;
   if (turn.delivery) model.heard = turnOf(turn.delivery);
-  return unblock(model);
+  const began: AgentEvent[] = model.hasBegun ? [] : [{ is: "began" }];
+  model.hasBegun = true;
+  return [...unblock(model), ...began];
 }
 
 function unblock(model: Model): AgentEvent[] {

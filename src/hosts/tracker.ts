@@ -20,6 +20,8 @@ export interface TrackerOptions {
   record(text: string, by: "agent" | "tool"): void;
 }
 
+const SPEND_DELAY_MS = 50;
+
 /** Follows a feed from its start, so that a resumed run knows all that a running one would. */
 export class Tracker {
   readonly model: Model = newModel();
@@ -29,6 +31,8 @@ export class Tracker {
   readonly #options: TrackerOptions;
   readonly #feed: Feed;
   readonly #listeners = new Set<(signal: Signal) => void>();
+  readonly #unreported: Report[] = [];
+  #cancelReport: (() => void) | undefined;
   #draining = false;
   #closed = false;
 
@@ -53,7 +57,7 @@ export class Tracker {
   drain(): void {
     if (this.#draining || this.#closed) return;
     this.#draining = true;
-    const reports: Report[] = [];
+    const reports = this.#unreported;
     try {
       for (let lines = this.#feed.next(); lines; lines = this.#feed.next()) {
         this.activeAt = this.clock.now();
@@ -62,7 +66,10 @@ export class Tracker {
     } finally {
       this.#draining = false;
     }
-    if (reports.length > 0) this.#options.report(reports);
+    // Spend comes just before a turn's end, where a commit of its own would hold the hop up. The feed keeps it meanwhile.
+    const canWait = this.model.turn !== null && reports.every(({ event }) => event.is === "spent");
+    if (!canWait) this.#report();
+    else if (reports.length > 0) this.#cancelReport ??= this.clock.after(SPEND_DELAY_MS, () => this.#report());
   }
 
   /** Calls back after each signal has been folded. */
@@ -96,8 +103,15 @@ export class Tracker {
 
   close(): void {
     this.drain();
+    this.#report();
     if (!this.#closed) this.#feed.close();
     this.#closed = true;
+  }
+
+  #report(): void {
+    this.#cancelReport?.();
+    this.#cancelReport = undefined;
+    if (this.#unreported.length > 0) this.#options.report(this.#unreported.splice(0));
   }
 
   #read(text: string, offset: number): Report[] {

@@ -58,8 +58,8 @@ function startSlots(draft: LoopDraft): void {
     // An agent that is starting already has its permit.
     if (slot.agent === "starting" && isDue(spec, state, name)) deliverNext(draft, name);
   }
-  // The other slots are made ready while the first one works, and not at its expense.
-  const underWay = Object.values(state.slots).some((slot) => slot.agent !== "none");
+  // The other slots are made ready once an agent has been heard from, so as not to slow its start.
+  const underWay = Object.values(state.slots).some((slot) => slot.cursor > 0);
   if (state.stage === "first" && (underWay || startsByHand(spec))) {
     const waiting = slotsInUse(spec).filter((name) => {
       if (!ensurePlace(draft, name)) return true;

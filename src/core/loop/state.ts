@@ -1,5 +1,5 @@
 import type { Check, EnvRef, LoopSpec, Slot } from "../../manifest/spec.ts";
-import type { AgentEvent } from "../agent-event.ts";
+import type { AgentEvent, TurnEvent } from "../agent-event.ts";
 import type { Handoff } from "../field.ts";
 import type { FileRef, GateResult } from "../gate-result.ts";
 import type { Note, Trial } from "../notes.ts";
@@ -65,7 +65,7 @@ export type Phase =
   | { is: "idle" }
   | ({ is: "working" } & Running)
   /** `deferred`: what its agent has reported since, which is of a later turn. */
-  | { is: "collecting"; turn: Turn; deferred: AgentEvent[]; startedAt: number; structured: boolean; denied: string[] };
+  | { is: "collecting"; turn: Turn; deferred: TurnEvent[]; startedAt: number; structured: boolean; denied: string[] };
 
 export interface SlotState {
   phase: Phase;

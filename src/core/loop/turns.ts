@@ -1,5 +1,5 @@
 /** A turn's course, as its agent reports it, up to the point where rules may run. */
-import type { AgentEvent } from "../agent-event.ts";
+import type { AgentEvent, TurnEvent } from "../agent-event.ts";
 import type { Handoff } from "../field.ts";
 import { escalate, outOfBudget, settle, start } from "../run.ts";
 import { addSpend, overspent, type Spend, UNKNOWN_SPEND } from "../spend.ts";
@@ -21,17 +21,17 @@ export function onAgentEvent(draft: LoopDraft, name: string, cursor: number, eve
   if (cursor <= slot.cursor) return;
   slot.cursor = cursor;
   if (event.is === "spent") onSpent(draft, name, event.spend);
-  else onTurnEvent(draft, name, event);
+  else if (event.is !== "began") onTurnEvent(draft, name, event);
 }
 
-function onTurnEvent(draft: LoopDraft, name: string, event: AgentEvent): void {
+function onTurnEvent(draft: LoopDraft, name: string, event: TurnEvent): void {
   const slot = slotState(draft.state, name);
   if (draft.state.ending) return;
   if (slot.phase.is === "collecting") slot.phase.deferred.push(event);
   else if (event.is === "person-started") onPersonStarted(draft, name, event.carries);
   else if (event.is === "blocked") onBlocked(draft, name, event.dialog);
   else if (event.is === "unblocked") onUnblocked(draft, name);
-  else if (event.is !== "spent" && slot.phase.is === "working" && slot.phase.delivery === event.delivery) {
+  else if (slot.phase.is === "working" && slot.phase.delivery === event.delivery) {
     onUnblocked(draft, name);
     if (event.is === "failed") onFailure(draft, name, event.failure);
     else {

@@ -15,7 +15,7 @@ export function driveCommand(setup: Setup, tracker: Tracker): Driver {
     async send({ delivery, file }, signal) {
       await child.finish(1000);
       signal.throwIfAborted();
-      tracker.note({ is: "sent", delivery, at: tracker.clock.now() });
+      tracker.note({ is: "sent", delivery, at: tracker.clock.now() }, { is: "took" });
       child.hold(startTurn(argv, place, delivery, file), (exit) => {
         if (process.platform === "win32" && exit.code !== null) tracker.append([{ exit: exit.code }]);
         return { cause: "error", message: describeExit(exit) };

@@ -37,7 +37,8 @@ export class DirectDriver implements Driver {
     this.#pane = new Pane(setup, tracker, link, (pane) => this.#inspect(pane));
     tracker.listen((signal) => {
       if (signal.is === "attention") for (const ms of DIALOG_LOOKS_MS) tracker.clock.after(ms, () => void link.look());
-      if (signal.is === "ended") queueMicrotask(() => this.#scanSession());
+      // A budget has to hear of the turn's tokens before the next prompt. Otherwise the next look will do.
+      if (signal.is === "ended" && setup.maxTokens !== undefined) queueMicrotask(() => this.#scanSession());
       // At a usage limit a TUI may offer to buy more, or carry on by itself. It is started again when the limit resets.
       if (signal.is === "failed" && signal.failure.cause === "limit") {
         this.#closing = Promise.resolve()

@@ -48,5 +48,6 @@ export function agentSetup(
     env: { ...env, HERDR_LOOP_RUN: run, HERDR_LOOP_SLOT: name, HERDR_LOOP_HANDOFF: handoff },
     commands: [...new Set(fixed.flatMap((check) => commandLine(mapStrings(check, fill)) ?? []))],
     maxCostUsd: spec.maxCostUsd,
+    maxTokens: spec.maxTokens,
   };
 }

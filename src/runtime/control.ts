@@ -18,7 +18,7 @@ const PATIENCE_MS = 30_000;
 
 export async function serveControl(
   folder: string,
-  obey: (command: Command) => string,
+  obey: (command: Command) => string | Promise<string>,
 ): Promise<{ path: string; close(): void }> {
   const preferred = join(folder, "control.sock");
   const isElsewhere = process.platform !== "win32" && Buffer.byteLength(preferred) > LONGEST_PATH;
@@ -29,10 +29,10 @@ export async function serveControl(
     socket.on("error", () => {});
     createInterface({ input: socket })
       .on("error", () => {})
-      .once("line", (line) => {
+      .once("line", async (line) => {
         let reply: Reply;
         try {
-          reply = { said: obey(JSON.parse(line)) };
+          reply = { said: await obey(JSON.parse(line)) };
         } catch (error) {
           reply = { refused: messageOf(error) };
         }

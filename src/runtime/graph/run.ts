@@ -7,14 +7,14 @@ import { isNotifying, type RunInput } from "../../core/run.ts";
 import type { Release } from "../../hosts/host.ts";
 import type { Plan } from "../../journal/plan.ts";
 import type { GraphSpec, LoopSpec } from "../../manifest/spec.ts";
-import { UsageError } from "../../system/errors.ts";
 import { CANCELLED, Engine } from "../engine.ts";
 import { isOver, type LiveRun } from "../live-run.ts";
 import { LoopRun } from "../loop/run.ts";
 import type { EffectOf, GraphWorld, Services } from "../services.ts";
+import { addressee } from "./addressee.ts";
 import { childPlan } from "./child-plan.ts";
 
-const CANCEL: RunInput = {
+export const CANCEL: RunInput = {
   is: "cancel",
   ending: { ok: false, reason: "loop:stopped", detail: "its graph had no more use for it" },
 };
@@ -50,25 +50,12 @@ export class GraphRun implements LiveRun {
   }
 
   direct(command: Parameters<LiveRun["direct"]>[0]): string {
-    const [node, slot] = command.is === "steer" ? (/^(?:(.*)\/)?([^/]*)$/.exec(command.slot)?.slice(1) ?? []) : [];
-    const fits = (child: LoopRun) => {
-      const { run, label, spec } = child.plan;
-      if (command.run !== undefined && command.run !== this.#plan.run && command.run !== run) return false;
-      if (command.is === "approve") return child.hasQuestion();
-      return (node === undefined || node === label) && spec.slots.some((it) => it.name === slot);
-    };
-    const [child, ...others] = [...this.#children.values()].filter(fits);
-    if (!child) {
-      throw new UsageError(
-        `run ${this.#plan.run} ${command.is === "approve" ? "is not waiting for an approval" : `has no running slot "${command.slot}"`}`,
-      );
-    }
-    if (others.length > 0) {
-      throw new UsageError(
-        `that fits several nodes; name the run of one: ${[child, ...others].map(({ plan }) => `${plan.run} (${plan.label})`).join(", ")}`,
-      );
-    }
-    return child.direct(command.is === "steer" ? { ...command, slot: slot ?? "" } : command);
+    const children = [...this.#children.values()].map((loop) => {
+      const { run, label, spec } = loop.plan;
+      return { loop, run, label, slots: spec.slots.map((slot) => slot.name), asks: loop.hasQuestion() };
+    });
+    const { child, order } = addressee(this.#plan.run, children, command);
+    return child.loop.direct(order);
   }
 
   async release(how: Release): Promise<void> {

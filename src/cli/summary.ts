@@ -1,7 +1,7 @@
 import { describeEscalation } from "../core/next.ts";
 import { describeSpend } from "../core/spend.ts";
 import { formatDuration, inert, oneLine, plural } from "../core/text.ts";
-import type { RunView } from "../journal/view.ts";
+import type { NodeView, RunView } from "../journal/view.ts";
 import { paint } from "./colour.ts";
 import { EXIT } from "./exit.ts";
 
@@ -46,7 +46,7 @@ export function summaryOf(view: RunView, now = Date.now()): string {
     "nodes",
     ...Object.entries(nodes ?? {}).map(
       ([node, it]) =>
-        `${node} ${it.state}${it.outcome ? `: ${it.outcome}` : ""}${it.failedItems ? ` (${it.detail})` : ""}`,
+        `${node} ${it.state}${workersOf(it)}${it.outcome ? `: ${it.outcome}` : ""}${it.failedItems ? ` (${it.detail})` : ""}`,
     ),
   );
   const shown = Object.entries(slots).filter(
@@ -76,6 +76,12 @@ export function summaryOf(view: RunView, now = Date.now()): string {
     `${inert(name)} (run ${run}) ${headline}`,
     ...rows.map(([label, line]) => `  ${label.padEnd(10)}${inert(line)}`),
   ].join("\n");
+}
+
+/** A fan-out may be on several at once. */
+function workersOf({ runs, worker }: NodeView): string {
+  const busy = runs.flatMap((it) => (it.state === "running" || it.state === "waiting" ? (it.worker ?? []) : []));
+  return worker ? ` on ${[...new Set(busy)].join(", ") || worker}` : "";
 }
 
 function nextSteps({

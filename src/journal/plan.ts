@@ -12,8 +12,10 @@ export interface Plan<S extends Spec = Spec> {
   label?: string;
   spec: S;
   kinds: Kinds;
-  host: "herdr" | "headless";
+  host: "herdr" | "headless" | "temporal";
   herdr?: { socket: string; workspace?: string; intervalMs: number };
+  /** Where a run that is spread across machines lives. `remote` has no credentials; `name` is what `--remote` gave for it. */
+  temporal?: { address: string; namespace: string; remote: string; name?: string };
   teardown: boolean;
   /** The folder that the run was started in. */
   cwd: string;

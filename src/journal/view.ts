@@ -45,7 +45,15 @@ export interface NodeView extends Pick<NodeState, "state" | "detail" | "failedIt
   /** The worker that has it, or last had it, in a run that is spread across machines. */
   worker?: string;
   /** Its child runs, oldest first. */
-  runs: (RunSummary & { label: string })[];
+  runs: (RunSummary & { label: string; worker?: string })[];
+}
+
+/** What the local copy of a graph on Temporal has beside the graph's state. */
+export interface Mirrored {
+  /** By child run. */
+  workers?: Record<string, string>;
+  /** The workflow's version of the state. */
+  version?: number;
 }
 
 export interface RunView extends RunSummary {
@@ -167,7 +175,7 @@ function loopParts(spec: LoopSpec, state: LoopState, root: string, label?: strin
   };
 }
 
-function graphParts(journal: Journal, spec: GraphSpec, state: GraphState, hasProcess: boolean): Parts {
+function graphParts(journal: Journal, spec: GraphSpec, state: GraphState & Mirrored, hasProcess: boolean): Parts {
   const nodes = new Map<string, NodeView>();
   for (const { name } of spec.nodes) {
     const { state: status = "pending", outcome = null, detail, failedItems, work } = state.nodes[name] ?? {};
@@ -183,7 +191,9 @@ function graphParts(journal: Journal, spec: GraphSpec, state: GraphState, hasPro
   }
   const children = journal.children(state.run).map((row) => {
     const label = row.label ?? row.name;
-    nodes.get(label.replace(/\[.*/s, ""))?.runs.push({ ...summarise(row, hasProcess), label });
+    const [node, worker] = [nodes.get(label.replace(/\[.*/s, "")), state.workers?.[row.id]];
+    node?.runs.push({ ...summarise(row, hasProcess), label, ...(worker && { worker }) });
+    if (node && worker) node.worker = worker;
     return loopParts(journal.plan(row.id).spec as LoopSpec, journal.state(row.id), state.run, label);
   });
   const used = children.filter(({ slots }) =>

@@ -152,6 +152,8 @@ export interface Node {
   bestOf?: { count: number; kinds: string[] };
   /** The key in `loops` of the loop that resolves a conflict in this node's merges. */
   onConflict?: string;
+  /** On Temporal, only the workers of this queue take it. */
+  queue?: string;
 }
 
 export interface Edge {

@@ -1,12 +1,21 @@
 /** Commands from outside a run, whether or not it has a process. */
-import type { RunRow } from "../journal/journal.ts";
+import { ownerOf, type RunRow } from "../journal/journal.ts";
 import { UsageError } from "../system/errors.ts";
 import { processGone, sendCommand } from "./control.ts";
+import { detach } from "./detach.ts";
 import type { Command } from "./live-run.ts";
 import { AlreadyLive, driveRun, type Store } from "./process.ts";
+import type { Opened } from "./store.ts";
 
 export function hasEnded({ status }: RunRow): boolean {
   return status === "succeeded" || status === "failed";
+}
+
+/** A run on Temporal goes on without a process here, but only through one is it seen and reached. */
+export async function ensureFollower({ journal, stateDir }: Opened, root: string): Promise<void> {
+  const row = journal.row(root);
+  if (row?.host === "temporal" && !hasEnded(row) && row.status !== "interrupted" && !ownerOf(row))
+    await detach(stateDir, root);
 }
 
 /** For the commands that start nothing. Gives what was done, in words. */
@@ -16,6 +25,7 @@ export async function instruct(
   command: Extract<Command, { is: "stop" | "pause" | "steer" }>,
 ): Promise<string> {
   const { journal } = store;
+  await ensureFollower(store, root);
   const answer = await sendCommand(journal, root, command);
   if (answer !== undefined) {
     if (command.is === "stop") await processGone(journal, root);
@@ -27,6 +37,10 @@ export async function instruct(
     throw new UsageError(`run ${root} has ${row?.status}`);
   }
   if (command.is === "pause") return "it has no process, so nothing starts until it is resumed";
+  if (row.host === "temporal") {
+    if (command.is === "stop") return "it was stopped already";
+    throw new UsageError(`run ${root} is stopped, so no worker has it; resume it first`);
+  }
   let said = "";
   try {
     await driveRun(store, journal.plan(root), { command, waits: false, onStarted: (_run, what = "") => (said = what) });

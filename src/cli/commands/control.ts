@@ -1,7 +1,8 @@
 import { inert } from "../../core/text.ts";
 import { viewRun } from "../../journal/view.ts";
-import { hasEnded, instruct } from "../../runtime/command.ts";
+import { ensureFollower, hasEnded, instruct } from "../../runtime/command.ts";
 import { sendCommand } from "../../runtime/control.ts";
+import { detach } from "../../runtime/detach.ts";
 import { chooseHost } from "../../runtime/hosts.ts";
 import type { Command } from "../../runtime/live-run.ts";
 import { AlreadyLive, driveRun, withStore } from "../../runtime/process.ts";
@@ -51,6 +52,7 @@ async function carryOn(
   const { journal } = opened;
   const { id, root } = findRun(journal, given, { toControl: true });
   const command = commandFor(id);
+  await ensureFollower(opened, root);
   const said = await sendCommand(journal, root, command);
   if (said !== undefined) return say(opened, root, said, options);
   const row = findRun(journal, root);
@@ -60,6 +62,12 @@ async function carryOn(
   if (row.cleaned)
     throw new UsageError(`run ${root} was cleaned, so it cannot be resumed; its work is on its branches`);
   const plan = journal.plan(root);
+  if (plan.temporal) {
+    if (command.is !== "resume") throw new UsageError(`run ${root} is stopped, so no worker has it; resume it first`);
+    const seen = [...journal.allEntries(root)].at(-1)?.id;
+    await detach(opened.stateDir, root, command);
+    return (await import("../../temporal/submitter/watch.ts")).watch(opened, root, options, seen);
+  }
   if (plan.herdr) await chooseHost("herdr", { HERDR_SOCKET_PATH: plan.herdr.socket }, { otherwise: "" });
   try {
     return await withStore(opened, (store) => driveAndReport(store, plan, options, interruption(), command));
@@ -78,8 +86,8 @@ export async function daemon(run: string, command: string | undefined): Promise<
     signal: interruption(),
     onStarted: () => void process.send?.("started", () => {}),
   };
-  await withStore(opened, (store) =>
-    driveRun(store, opened.journal.plan(run), { ...options, command: command && JSON.parse(command) }),
-  );
+  const plan = opened.journal.plan(run);
+  const drive = plan.temporal ? (await import("../../temporal/submitter/follow.ts")).follow : driveRun;
+  await withStore(opened, (store) => drive(store, plan, { ...options, command: command && JSON.parse(command) }));
   return EXIT.ok;
 }

@@ -1,4 +1,5 @@
 import { viewRun } from "../../journal/view.ts";
+import { ensureFollower } from "../../runtime/command.ts";
 import { storeRun } from "../../runtime/create.ts";
 import { LandingRefused, planLanding } from "../../runtime/land.ts";
 import { withStore } from "../../runtime/process.ts";
@@ -6,12 +7,15 @@ import { findRun, openJournal, runsHere } from "../../runtime/store.ts";
 import { EXIT, print, printJson, reportError } from "../exit.ts";
 import { driveAndReport, interruption, type ReportOptions } from "../foreground.ts";
 
-export function land(given: string | undefined, options: ReportOptions & { into?: string }): Promise<number> {
+export async function land(given: string | undefined, options: ReportOptions & { into?: string }): Promise<number> {
   const opened = openJournal();
   const { journal } = opened;
   const newest = given ?? runsHere(journal, process.cwd(), 100).find((row) => !journal.plan(row.id).lands)?.id;
-  const { id } = findRun(journal, newest);
-  const source = journal.plan(id);
+  const { id, root } = findRun(journal, newest);
+  await ensureFollower(opened, root);
+  const { temporal, ...stored } = journal.plan(id);
+  // Work from other machines is landed on this one.
+  const source = temporal ? { ...stored, host: "headless" as const } : stored;
   return withStore(opened, async (store) => {
     try {
       const plan = await planLanding(

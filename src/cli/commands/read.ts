@@ -1,12 +1,18 @@
 import { oneLine } from "../../core/text.ts";
 import { summarise, viewRun } from "../../journal/view.ts";
 import { findRun, openJournal, runsHere } from "../../runtime/store.ts";
-import { EXIT, print, printJson } from "../exit.ts";
+import { EXIT, print, printJson, reportError } from "../exit.ts";
 import { summaryOf } from "../summary.ts";
 
-export function status(run: string | undefined, { json }: { json?: boolean }): number {
-  const { journal } = openJournal();
-  const view = viewRun(journal, findRun(journal, run).id);
+export async function status(run: string | undefined, { json }: { json?: boolean }): Promise<number> {
+  const opened = openJournal();
+  const { id, root, host } = findRun(opened.journal, run);
+  if (host === "temporal") {
+    const { ensureFollower } = await import("../../runtime/command.ts");
+    // What was last heard of it is still worth showing.
+    await ensureFollower(opened, root).catch((error: unknown) => reportError(error, false));
+  }
+  const view = viewRun(opened.journal, id);
   if (json) printJson(view);
   else print(summaryOf(view));
   return EXIT.ok;

@@ -16,6 +16,8 @@ export interface RunOptions extends ManifestOptions, ReportOptions {
   dryRun?: boolean;
   mermaid?: boolean;
   reconcileInterval?: string;
+  temporal?: string;
+  remote?: string;
 }
 
 export async function run(file: string | undefined, options: RunOptions): Promise<number> {
@@ -28,6 +30,8 @@ export async function run(file: string | undefined, options: RunOptions): Promis
 }
 
 export async function runManifest(manifest: Manifest, cwd: string, options: RunOptions): Promise<number> {
+  if (options.temporal !== undefined || options.remote !== undefined)
+    return (await import("../../temporal/submitter/submit.ts")).submit(manifest, options);
   const { host, teardown, reconcileInterval: interval } = options;
   const reconcileMs = parseDuration(interval && /^[\d.]+$/.test(interval) ? `${interval}s` : interval);
   if (interval !== undefined && reconcileMs === undefined)

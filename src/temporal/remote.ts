@@ -1,0 +1,86 @@
+/** The git remote that a run's machines share. Nothing outside `refs/herdr-loop/` is touched there. */
+import { resolve } from "node:path";
+import { oneLine } from "../core/text.ts";
+import { messageOf } from "../system/errors.ts";
+import { refOf } from "../workspace/places.ts";
+import type { Repository } from "../workspace/repository.ts";
+import { Passing } from "./sdk.ts";
+
+const FILE = "herdr-loop.json";
+/** Git would otherwise wait for ever on a connection that has gone silent. */
+const SETTINGS = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"];
+const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
+
+export class RemoteError extends Passing {}
+
+/** Removes passwords and tokens from every URL in the text. An ssh user's name is part of the address. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(/\b((?:git\+)?ssh:\/\/[^/\s:@]*):[^/\s]*@/gi, "$1@")
+    .replace(/\b(?!ssh:)([a-z]+:\/\/)[^/\s]*@/gi, "$1")
+    .replace(/\b(https?:\/\/[^\s?']*)\?[^\s']*/gi, "$1");
+}
+
+/** The URL that `--remote` stands for: it may be the name of a remote, or a path from `cwd`. */
+export async function remoteUrl(given: string, repository: Repository, cwd: string): Promise<string> {
+  const url = (await repository.git(["config", "--get", `remote.${given}.url`], { allow: [1] })) || given;
+  return /^[^/\\]{2,}:/.test(url) ? url : resolve(cwd, url);
+}
+
+export class Remote {
+  readonly repository: Repository;
+  readonly #url: string;
+
+  constructor(repository: Repository, url: string) {
+    this.repository = repository;
+    this.#url = url;
+  }
+
+  /** Makes the refs under `from` the local ones under `to`. */
+  async fetch(from: string, to = from): Promise<void> {
+    await this.#git([...FETCH, "--", this.#url, `+${from}/*:${to}/*`]);
+  }
+
+  /** Fetches those of the run's commits that are not here yet. */
+  async need(run: string, commits: string[]): Promise<void> {
+    const known = await Promise.all(commits.map((commit) => this.repository.resolve(`${commit}^{tree}`)));
+    const missing = commits.filter((_, index) => !known[index]);
+    if (missing.length === 0) return;
+    const input = missing.map((commit) => `+${commit}:${refOf(run, "fetched", commit)}\n`).join("");
+    // Not every server gives out a commit by its id.
+    await this.#git([...FETCH, "--stdin", "--", this.#url], input).catch(() => this.fetch(refOf(run)));
+  }
+
+  async push(refspecs: string[], options: string[] = []): Promise<void> {
+    const plain = ["--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
+    await this.#git(["push", ...plain, ...options, "--", this.#url, ...refspecs]);
+  }
+
+  /** Moves the ref only from `expected`; an empty one expects it not to exist. */
+  swap(ref: string, expected: string, commit: string, others: string[] = []): Promise<void> {
+    return this.push([`${commit}:${ref}`, ...others], [`--force-with-lease=${ref}:${expected}`]);
+  }
+
+  /** Makes a local commit that holds `data`, and that takes its parents along wherever it goes. */
+  async write(data: object, parents: string[], message: string): Promise<string> {
+    const { repository } = this;
+    const blob = await repository.git(["hash-object", "-w", "--stdin"], { input: JSON.stringify(data) });
+    const tree = await repository.git(["mktree"], { input: `100644 blob ${blob}\t${FILE}\n` });
+    return (await repository.commit(tree, [...new Set(parents)], message)).commit;
+  }
+
+  async read<Data>(commit: string): Promise<Data> {
+    return JSON.parse(await this.repository.git(["cat-file", "blob", `${commit}:${FILE}`]));
+  }
+
+  #git(args: string[], input?: string): Promise<string> {
+    return this.repository.git([...SETTINGS, ...args], { input }).catch((error: unknown) => {
+      const said = messageOf(error).replace(/^git \S+ failed in .*?: /, "");
+      throw new RemoteError(
+        withoutCredentials(
+          `cannot ${args[0] === "push" ? "push to" : "fetch from"} the remote ${this.#url}: ${oneLine(said, 400)}`,
+        ),
+      );
+    });
+  }
+}

@@ -1,0 +1,143 @@
+/** Copies a workflow and its nodes' checkpoints into the local journal, where every view of a run looks. */
+import type { GraphState } from "../../core/graph/state.ts";
+import { gateLabel } from "../../core/loop/analysis.ts";
+import type { LoopState } from "../../core/loop/state.ts";
+import type { PassedGate, RunState } from "../../core/run.ts";
+import { mapStrings } from "../../core/template.ts";
+import type { Journal } from "../../journal/journal.ts";
+import type { Plan } from "../../journal/plan.ts";
+import type { Mirrored } from "../../journal/view.ts";
+import type { GraphSpec } from "../../manifest/spec.ts";
+import { runFolders } from "../../runtime/folders.ts";
+import { childPlan } from "../../runtime/graph/child-plan.ts";
+import type { Opened } from "../../runtime/store.ts";
+import { refOf } from "../../workspace/places.ts";
+import { type Checkpoint, type Course, nodesRef, unpack } from "../checkpoint.ts";
+import { portable } from "../parcel.ts";
+import type { Memory } from "../protocol.ts";
+import { dereference, gateDigest, nodeBranch } from "../references.ts";
+import type { Remote } from "../remote.ts";
+
+type State = GraphState & Mirrored;
+
+export class Mirror {
+  /** The nodes' loops, by child run. */
+  readonly children = new Map<string, LoopState>();
+  readonly #journal: Journal;
+  readonly #stateDir: string;
+  readonly #plan: Plan<GraphSpec>;
+  readonly #remote: Remote;
+  readonly #copied = new Set<string>();
+  readonly #workers: Record<string, string> = {};
+  /** How many entries the journal has of each child. */
+  readonly #counts = new Map<string, number>();
+  #stored = "";
+
+  constructor({ journal, stateDir }: Opened, plan: Plan<GraphSpec>, remote: Remote) {
+    this.#journal = journal;
+    this.#stateDir = stateDir;
+    this.#plan = plan;
+    this.#remote = remote;
+    for (const { run } of journal.allEntries(plan.run)) this.#counts.set(run, (this.#counts.get(run) ?? 0) + 1);
+  }
+
+  get state(): State {
+    return this.#journal.state<State>(this.#plan.run);
+  }
+
+  /** The remote is read after the workflow was, so it has all that the workflow refers to. */
+  async copy(memory: Memory): Promise<void> {
+    const { run } = this.#plan;
+    const { repository } = this.#remote;
+    await this.#remote.fetch(refOf(run));
+    const tips = await repository.git(["for-each-ref", "--format=%(objectname)", `${nodesRef(run)}/*/checkpoint`]);
+    const commits = tips.split("\n").filter((commit) => commit && !this.#copied.has(commit));
+    const checkpoints: Checkpoint[] = [];
+    for (const commit of commits) checkpoints.push(await this.#remote.read(commit));
+    const order = ({ effect }: Checkpoint) => Number(effect.child.split(".")[1]);
+    const nodes = [];
+    for (const it of checkpoints.sort((a, b) => order(a) - order(b))) nodes.push(await this.#unpack(it));
+
+    const resolved = <Data>(data: Data) =>
+      mapStrings(data, (text) =>
+        dereference(text, (child, what) => {
+          const { waiting, result } = this.children.get(child) ?? {};
+          return what === "why" ? waiting?.why : what === "detail" ? result?.detail : undefined;
+        }),
+      );
+    const state: State = { ...resolved(memory.state), workers: this.#workers, version: memory.version };
+    if (state.result) state.result.gates = this.#gates(state.result.gates);
+    const work = state.result?.work;
+    if (work?.branch) work.branch = await repository.newBranch(work.branch, work.commit, true);
+    state.waiting ??= unclaimed(memory);
+    // It counts as stopped once its agents have stopped.
+    if (Object.keys(memory.out).length > 0) state.stopped = null;
+    const seen = this.state.version ?? 0;
+    const entries = resolved(memory.recent.filter(({ version }) => version > seen));
+    this.#store([...nodes, { state, entries }]);
+    for (const commit of commits) this.#copied.add(commit);
+  }
+
+  /** Shows why the run cannot be followed just now, or what has become of it. The next copy puts that right. */
+  amend(change: Partial<GraphState>): void {
+    this.#store([{ state: { ...this.state, ...change }, entries: [] }]);
+  }
+
+  async #unpack(checkpoint: Checkpoint) {
+    const { effect, worker } = checkpoint;
+    const { child } = effect;
+    const site = { shared: runFolders(this.#stateDir, child).shared, root: this.#plan.checkout.root };
+    const { state, entries } = unpack(checkpoint, site);
+    state.run = child;
+    const work = state.result?.work;
+    if (work) {
+      const { repository } = this.#remote;
+      work.branch = nodeBranch(effect);
+      // A person may have committed on it since.
+      if (!(await repository.resolve(`refs/heads/${work.branch}`)))
+        work.branch = await repository.newBranch(work.branch, work.commit, true);
+    }
+    if (!this.#journal.row(child)) {
+      const started = { ...state, now: state.startedAt };
+      this.#journal.create(childPlan(this.#plan, effect), started);
+    }
+    this.children.set(child, state);
+    this.#workers[child] = worker;
+    return { state, entries: entries.slice(this.#counts.get(child) ?? 0) };
+  }
+
+  #store(runs: { state: RunState<unknown>; entries: Course["entries"] }[]): void {
+    const journal = this.#journal;
+    const { run } = this.#plan;
+    const text = JSON.stringify(runs);
+    if (text === this.#stored) return;
+    const steps = runs.flatMap(({ state, entries }) => entries.map((entry) => ({ state, ...entry })));
+    journal.db.transaction(() => {
+      for (const { state, at, notes } of steps.sort((a, b) => a.at - b.at))
+        journal.record(run, { ...state, now: at }, [{ input: { is: "mirrored" }, effects: {}, notes }]);
+      for (const { state } of runs) journal.record(run, state, []);
+    });
+    for (const { state } of steps) this.#counts.set(state.run, (this.#counts.get(state.run) ?? 0) + 1);
+    this.#stored = text;
+  }
+
+  /** `land` runs these again, so one that cannot be found is an error. */
+  #gates(digests: PassedGate[]): PassedGate[] {
+    const gates = [...this.children.values()].flatMap(({ result }) => result?.gates ?? []);
+    const known = new Map(gates.map((gate) => [gateDigest(portable(gate, this.#plan.checkout.root)), gate]));
+    return digests.map((digest) => {
+      const gate = known.get(gateLabel(digest));
+      if (!gate) throw new Error("the remote lacks the checkpoint of a node whose gate the run passed");
+      return gate;
+    });
+  }
+}
+
+/** Temporal keeps a task on a queue that nobody polls for ever, and says nothing. */
+function unclaimed({ out, state }: Memory): GraphState["waiting"] {
+  const nodes = Object.values(out);
+  const isStuck = nodes.length > 0 && nodes.every((node) => !node.holder) && Date.now() - state.now > 5000;
+  return isStuck
+    ? { why: "no worker has taken its nodes; each needs one with room on its queue", forPerson: false }
+    : null;
+}

@@ -1,0 +1,41 @@
+/** What a run cannot take to other machines, found before anything starts. */
+import { existsSync } from "node:fs";
+import { actionsOf } from "../../core/loop/analysis.ts";
+import { displayPath } from "../../manifest/source.ts";
+import type { GraphSpec } from "../../manifest/spec.ts";
+import type { Checkout } from "../../workspace/checkout.ts";
+import { gitResult } from "../../workspace/git.ts";
+import { pathWithin } from "../../workspace/places.ts";
+
+export async function refusals(spec: GraphSpec, { root }: Checkout): Promise<string[]> {
+  const problems: string[] = [];
+  const loops = Object.values(spec.loops);
+  const ask = (...args: string[]) => gitResult(["--literal-pathspecs", ...args], { cwd: root, allow: [1, 128] });
+  const inHead = async (path: string) => (await ask("cat-file", "-e", `HEAD:${path}`)).code === 0;
+  const isCommitted = async (file: string) => {
+    const path = pathWithin(root, file);
+    return path !== undefined && (await inHead(path)) && (await ask("diff", "--quiet", "HEAD", "--", path)).code === 0;
+  };
+
+  const places = loops.flatMap((loop) => Object.values(loop.places));
+  for (const cwd of new Set(places.flatMap((place) => ("cwd" in place ? [place.cwd] : [])))) {
+    const path = pathWithin(root, cwd);
+    if (path === undefined) problems.push(`cwd ${cwd} lies outside the repository, so no worker would have it`);
+    else if (!(await inHead(path))) problems.push(`cwd ${cwd} has no committed file, so no worker would have it`);
+  }
+  const envs = loops.flatMap((loop) => [...loop.slots, ...actionsOf(loop)]);
+  for (const file of new Set(envs.flatMap((it) => ("env" in it && it.env ? [it.env.file] : [])))) {
+    if (await isCommitted(file)) continue;
+    problems.push(
+      `${displayPath(file)} has env values, which workers read only from the commit: commit it as it is, or set them in the workers' environment instead`,
+    );
+  }
+  for (const { name, forEach } of spec.nodes) {
+    if (!forEach || !("file" in forEach)) continue;
+    // One that is not there yet is an earlier node's to write.
+    const isToCome = !existsSync(forEach.file) && pathWithin(root, forEach.file) !== undefined;
+    if (!isToCome && !(await isCommitted(forEach.file)))
+      problems.push(`${name} takes its items from ${displayPath(forEach.file)}, which is not committed as it is`);
+  }
+  return problems;
+}

@@ -1,0 +1,112 @@
+/** A worker's side of each run: its own clone of the remote, and the run's first commit checked out. */
+import { createHash } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Plan } from "../../journal/plan.ts";
+import { KindTable } from "../../manifest/kinds.ts";
+import { type Diagnostic, ManifestError } from "../../manifest/source.ts";
+import type { GraphSpec, Kinds } from "../../manifest/spec.ts";
+import { newRunId } from "../../runtime/create.ts";
+import type { Store } from "../../runtime/process.ts";
+import { makePrivateDir } from "../../system/files.ts";
+import { findCheckout, privateCheckout } from "../../workspace/checkout.ts";
+import { addWorktree } from "../../workspace/worktree.ts";
+import { localised, type Parcel } from "../parcel.ts";
+import type { Origin } from "../protocol.ts";
+import { Remote } from "../remote.ts";
+
+export interface Launch {
+  /** The graph's plan, as if it had been started here. */
+  plan: Plan<GraphSpec>;
+  remote: Remote;
+}
+
+export interface Machine extends Pick<Plan, "host" | "herdr" | "cwd"> {
+  kindsFile?: string;
+}
+
+/** A run's checkout is kept for this long after its last use, for its next node. */
+const IDLE_MS = 10 * 60_000;
+
+export class Launches {
+  readonly #store: Store;
+  readonly #machine: Machine;
+  readonly #open = new Map<string, { launch: Promise<Launch>; users: number; idle?: NodeJS.Timeout }>();
+  readonly #clones = new Map<string, ReturnType<typeof privateCheckout>>();
+
+  constructor(store: Store, machine: Machine) {
+    this.#store = store;
+    this.#machine = machine;
+  }
+
+  async use<T>(origin: Origin, work: (launch: Launch) => Promise<T>): Promise<T> {
+    const { run } = origin;
+    const entry = this.#open.get(run) ?? { launch: this.#make(origin), users: 0, idle: undefined };
+    this.#open.set(run, entry);
+    entry.launch.catch(() => this.#open.delete(run));
+    clearTimeout(entry.idle);
+    entry.users++;
+    try {
+      return await work(await entry.launch);
+    } finally {
+      if (--entry.users === 0 && this.#open.get(run) === entry)
+        entry.idle = setTimeout(() => void this.#remove(run), IDLE_MS).unref();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#open.keys()].map((run) => this.#remove(run)));
+  }
+
+  /** No agent works in this checkout, so it has nothing to lose. */
+  async #remove(run: string): Promise<void> {
+    const launch = this.#open.get(run)?.launch;
+    this.#open.delete(run);
+    await launch
+      ?.then(({ plan, remote: { repository } }) =>
+        repository.worktrees.add(() => repository.git(["worktree", "remove", "--force", plan.checkout.root])),
+      )
+      .catch(() => {});
+  }
+
+  async #make({ run, remote: url, parcel: commit }: Origin): Promise<Launch> {
+    const { stateDir, repositories } = this.#store;
+    const { kindsFile, ...machine } = this.#machine;
+    const folder = makePrivateDir(
+      join(stateDir, "runs", ".clones", createHash("sha256").update(url).digest("hex").slice(0, 12)),
+    );
+    const clone = this.#clones.get(url) ?? privateCheckout(folder, join(folder, "git"));
+    this.#clones.set(url, clone);
+    clone.catch(() => this.#clones.delete(url));
+    // The commits that agents' turns become carry this machine's git identity.
+    const here = await findCheckout(machine.cwd);
+    const bare = { ...(await clone), ...(typeof here !== "string" && { author: here.author }) };
+    const remote = new Remote(repositories.of(bare), url);
+    await remote.need(run, [commit]);
+    const { spec, kinds: texts, base, prefix, teardown } = await remote.read<Parcel>(commit);
+    const root = join(folder, `${run}-${newRunId()}`);
+    await addWorktree(remote.repository, root, base.commit);
+    const found = await findCheckout(root);
+    if (typeof found === "string") throw new Error(found);
+    const kinds = readKinds(texts, found.gitDir, kindsFile);
+    const checkout = { ...found, prefix };
+    return {
+      remote,
+      plan: { ...machine, run, root: run, spec: localised(spec, found.root), kinds, teardown, checkout, base },
+    };
+  }
+}
+
+/** This machine's kinds, with those beside the manifests in their usual place among them. */
+function readKinds(texts: string[], scratch: string, named: string | undefined): Kinds {
+  const [first, ...nested] = texts.map((text, index) => {
+    const file = join(makePrivateDir(join(scratch, `kinds-${index}`)), "kinds.toml");
+    writeFileSync(file, text);
+    return file;
+  });
+  const diagnostics: Diagnostic[] = [];
+  const table = new KindTable(process.env, diagnostics, first, named);
+  for (const file of nested) table.addBeside(file);
+  if (diagnostics.length > 0) throw new ManifestError(diagnostics);
+  return Object.fromEntries(table.names.flatMap((name) => table.get(name) ?? []).map((kind) => [kind.name, kind]));
+}

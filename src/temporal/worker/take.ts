@@ -1,0 +1,63 @@
+/** Turning a job into a local run that nothing has acted on yet. */
+import { join } from "node:path";
+import { newLoopState } from "../../core/loop/state.ts";
+import type { Note } from "../../core/notes.ts";
+import { mapStrings, own } from "../../core/template.ts";
+import type { Plan } from "../../journal/plan.ts";
+import type { LoopSpec } from "../../manifest/spec.ts";
+import { newRunId } from "../../runtime/create.ts";
+import { runFolders } from "../../runtime/folders.ts";
+import { childPlan } from "../../runtime/graph/child-plan.ts";
+import { openHost } from "../../runtime/hosts.ts";
+import { problemsBeforeStart } from "../../runtime/preflight.ts";
+import { type Checkpoint, type Course, type Site, unpack } from "../checkpoint.ts";
+import type { NodeJob } from "../protocol.ts";
+import { childrenReferredTo, dereference } from "../references.ts";
+import type { Launch } from "./launches.ts";
+import { latestCheckpoint } from "./lease.ts";
+import { relocate } from "./relocate.ts";
+
+export interface Take extends Course {
+  plan: Plan<LoopSpec>;
+  site: Site;
+}
+
+/** The run gets an id of its own, since a machine may take one node twice, or be its submitter too. */
+export async function prepareTake(
+  { plan: graph, remote }: Launch,
+  job: NodeJob,
+  earlier: Checkpoint | undefined,
+  { stateDir, worker }: { stateDir: string; worker: string },
+): Promise<Take> {
+  const run = newRunId();
+  const { shared, trees } = runFolders(stateDir, run);
+  const site = { shared, root: graph.checkout.root };
+  const { from, vars, label } = job.effect;
+  await remote.need(job.run, from ? [from.commit, ...(from.accepted ? [from.accepted] : [])] : []);
+
+  const fields = new Map<string, Record<string, string>>();
+  for (const child of childrenReferredTo(vars)) {
+    const found = await latestCheckpoint(remote, child);
+    if (!found) throw new Error(`the remote no longer has run ${child}, whose handoff ${label} reads`);
+    fields.set(child, unpack(found.checkpoint, { ...site, shared: join(shared, child) }).state.result?.fields ?? {});
+  }
+  const values = mapStrings(vars, (text) => dereference(text, (child, what) => own(fields.get(child) ?? {}, what)));
+  const plan = { ...childPlan(graph, { ...job.effect, vars: values, isolate: true }), run, root: run };
+
+  const problems = await problemsOf(plan);
+  if (problems.length > 0) throw new Error(`the worker ${worker} cannot run ${label}: ${problems.join("; ")}`);
+  const arrival: Note = { is: "info", text: `${earlier ? "carried on" : "taken"} by the worker ${worker}` };
+  const entry = (notes: Note[] = []) => ({ at: Date.now(), notes: [arrival, ...notes] });
+  if (!earlier) return { plan, site, state: newLoopState(plan.spec, run, Date.now()), entries: [entry()] };
+  const course = unpack(earlier, site);
+  const { repository } = remote;
+  const { state, notes } = await relocate(plan, course.state, { repository, trees, retry: job.retry });
+  return { plan, site, state, entries: [...course.entries, entry(notes)] };
+}
+
+async function problemsOf(plan: Plan<LoopSpec>): Promise<string[]> {
+  const { spec, kinds, checkout } = plan;
+  const unknown = spec.slots.filter((slot) => !own(kinds, slot.kind));
+  if (unknown.length > 0) return unknown.map((slot) => `its kinds.toml has no kind ${slot.kind}`);
+  return problemsBeforeStart(plan, openHost(plan), checkout, join(checkout.root, checkout.prefix), process.env);
+}

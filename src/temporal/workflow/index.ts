@@ -1,0 +1,2 @@
+export { graph } from "./graph.ts";
+export { node } from "./node.ts";

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, sep } from "node:path";
 import { build } from "esbuild";
+import "./build-temporal.mjs";
 import { buildWeb } from "./build-web.mjs";
 
 /** The TOML parser passes each character of a string as an argument, which overflows the stack at about 100 KB. */

@@ -64,7 +64,8 @@ export class NodeCompiler {
         ? { file: resolve(dirname(source.path), items.file) }
         : items;
     const onConflict = this.resolver(raw.on_conflict, [...path, "on_conflict"]);
-    const node: Node = { name, loop: key, vars, needs: [...new Set(raw.needs ?? [])], forEach, bestOf, onConflict };
+    const needs = [...new Set(raw.needs ?? [])];
+    const node: Node = { name, loop: key, vars, needs, forEach, bestOf, onConflict, queue: raw.queue };
     return { node, loop };
   }
 

@@ -112,8 +112,9 @@ export function compilePipeline(source: Source, context: Context, inRepository: 
     const inherited = { copy, setup, protect, unprotect, ...task, vars: { ...raw.vars, ...task.vars } };
     return [task.name ?? "", taskLoop(source, context, inherited, ["tasks", index], inRepository)];
   });
-  const nodes = raw.tasks.map(({ name = "", depends_on }) => ({
+  const nodes = raw.tasks.map(({ name = "", depends_on, queue }) => ({
     name,
+    queue,
     loop: name,
     vars: {},
     needs: [...new Set(depends_on ?? [])],

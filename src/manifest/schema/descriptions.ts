@@ -55,6 +55,7 @@ const task: Keys = {
   post_checks: "Checks after the criteria pass; a failure fails the task.",
   success_criteria: "The checks that must all pass.",
   depends_on: "The tasks that must succeed first; this one starts from their work.",
+  queue: "On Temporal, only the workers of this queue take it.",
   tasks: "The pipeline's tasks.",
   max_concurrent: "How many tasks may run at once. Default: 16.",
   fail_fast: "Ends the pipeline at its first failed task.",
@@ -156,6 +157,7 @@ export const DESCRIPTIONS: Record<string, Keys> = {
     best_of: "Runs this many attempts, of which a gate picks one.",
     kinds: "The kinds of agent that the attempts are spread over.",
     on_conflict: "The slot that resolves a conflict in this node's merges.",
+    queue: "On Temporal, only the workers of this queue take it.",
   },
   for_each: { file: "A file with an item on each line.", field: "A list in an earlier node's handoff." },
   edge: {

@@ -24,6 +24,7 @@ export const node = table({
   best_of: count.max(32, "must be at most 32").optional(),
   kinds: z.array(text).min(1, "must not be empty").optional(),
   on_conflict: text.optional(),
+  queue: text.optional(),
 });
 
 export const edge = table({

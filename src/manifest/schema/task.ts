@@ -38,7 +38,12 @@ const taskKeys = {
 
 export const taskFile = table(taskKeys);
 
-export const pipelineTask = table({ ...taskKeys, name: title, depends_on: z.array(text).nullish() });
+export const pipelineTask = table({
+  ...taskKeys,
+  name: title,
+  depends_on: z.array(text).nullish(),
+  queue: text.optional(),
+});
 
 export const pipelineFile = table({
   ...fileKeys,

@@ -6,6 +6,7 @@ import { benchHeadless, benchScript } from "./headless.ts";
 import type { Row } from "./measure.ts";
 import { benchPanes } from "./panes.ts";
 import { benchFleet, benchIdle, benchLongRun, benchOutput, benchRepository } from "./size.ts";
+import { benchTemporal } from "./temporal.ts";
 import { benchWatch } from "./watch.ts";
 
 const GROUPS: Record<string, () => Promise<Row[]>> = {
@@ -20,6 +21,7 @@ const GROUPS: Record<string, () => Promise<Row[]>> = {
   output: benchOutput,
   graphs: benchGraphs,
   watch: benchWatch,
+  temporal: benchTemporal,
 };
 
 const asked = process.argv.slice(2);

@@ -9,13 +9,7 @@ const AGENT = `sleep ${TURN_SECONDS}; echo done > "$HERDR_LOOP_RUN.txt"`;
 const GRAPH = `[[slot]]\nname = "waiter"\nkind = "fake"\nprompt = "Do {{item}}"
 [[node]]\nname = "all"\nslot = "waiter"\nfor_each = ${JSON.stringify(Array.from({ length: NODES }, (_, index) => index))}\n`;
 
-interface Row {
-  work: string;
-  measured: string;
-  beside?: string;
-  target?: string;
-  met?: boolean;
-}
+import type { Row } from "./measure.ts";
 
 export async function benchTemporal(): Promise<Row[]> {
   const work = `Temporal: ${NODES} nodes of ${TURN_SECONDS} s, four workers against one, a node each at a time`;

@@ -4,23 +4,24 @@ import { setImmediate } from "node:timers/promises";
 import type { FileRef } from "../core/gate-result.ts";
 import { ifExists } from "../system/files.ts";
 
-const CHUNK = 256 * 1024;
+/** Small enough for its text to die young: V8 keeps a larger string until a full collection. */
+const CHUNK = 32 * 1024;
 const LINE_LIMIT = 4096;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal sequences start with ESC
 const SEQUENCE = /\x1b(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B|\]8;[^\x07\x1b]{0,1000}(?:\x07|\x1b\\))/g;
 
-/** The bytes that a file or range holds now. Other work gets a turn between chunks. A missing file is empty. */
+/** The bytes that a file or range holds now. Other work gets a turn between chunks. A missing file is empty. Each chunk is overwritten by the next. */
 export async function* chunks({ file, start = 0, end }: FileRef, signal?: AbortSignal): AsyncGenerator<Buffer> {
   const fd = start === end ? undefined : ifExists(() => openSync(file, "r"));
   if (fd === undefined) return;
   try {
     const stop = end ?? fstatSync(fd).size;
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK, stop - start)));
     for (let at = start; at < stop; ) {
       if (at > start) await setImmediate();
       signal?.throwIfAborted();
-      const buffer = Buffer.allocUnsafe(Math.min(CHUNK, stop - at));
-      const size = readSync(fd, buffer, 0, buffer.length, at);
+      const size = readSync(fd, buffer, 0, Math.min(buffer.length, stop - at), at);
       if (size === 0) return;
       at += size;
       yield buffer.subarray(0, size);

@@ -1,6 +1,5 @@
-import { ownerOf, type RunRow } from "../journal/journal.ts";
+import { hasEnded, ownerOf, type RunRow } from "../journal/journal.ts";
 import { viewRun } from "../journal/view.ts";
-import { hasEnded } from "../runtime/command.ts";
 import { processGone } from "../runtime/control.ts";
 import { detach } from "../runtime/detach.ts";
 import type { Opened } from "../runtime/store.ts";

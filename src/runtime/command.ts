@@ -1,22 +1,10 @@
 /** Commands from outside a run, whether or not it has a process. */
-import { ownerOf, type RunRow } from "../journal/journal.ts";
+import { hasEnded } from "../journal/journal.ts";
 import { UsageError } from "../system/errors.ts";
 import { processGone, sendCommand } from "./control.ts";
-import { detach } from "./detach.ts";
+import { ensureFollower } from "./follower.ts";
 import type { Command } from "./live-run.ts";
 import { AlreadyLive, driveRun, type Store } from "./process.ts";
-import type { Opened } from "./store.ts";
-
-export function hasEnded({ status }: RunRow): boolean {
-  return status === "succeeded" || status === "failed";
-}
-
-/** A run on Temporal goes on without a process here, but only through one is it seen and reached. */
-export async function ensureFollower({ journal, stateDir }: Opened, root: string): Promise<void> {
-  const row = journal.row(root);
-  if (row?.host === "temporal" && !hasEnded(row) && row.status !== "interrupted" && !ownerOf(row))
-    await detach(stateDir, root);
-}
 
 /** For the commands that start nothing. Gives what was done, in words. */
 export async function instruct(

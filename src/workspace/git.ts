@@ -1,5 +1,9 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import type { Env } from "../system/process.ts";
+import { type Output, runInShell } from "./shell.ts";
 
 export interface GitOptions {
   cwd: string;
@@ -17,13 +21,17 @@ export const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OB
 /** The repository's own hooks are for its people's commits, not for our bookkeeping. */
 const SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
 
-const inherited: Env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name)));
+const inherited: Env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name))),
+  LC_ALL: "C",
+  GIT_TERMINAL_PROMPT: "0",
+};
 
 /** Starts git outside our process group, so that Ctrl-C or our death never catches it holding a lock. */
 export function spawnGit(args: string[], { cwd, env }: GitOptions) {
   const child = spawn("git", [...SETTINGS, ...args], {
     cwd,
-    env: { ...inherited, LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", ...env },
+    env: { ...inherited, ...env },
     detached: process.platform !== "win32",
     windowsHide: true,
   });
@@ -31,24 +39,20 @@ export function spawnGit(args: string[], { cwd, env }: GitOptions) {
   return child;
 }
 
-export function gitResult(args: string[], options: GitOptions): Promise<{ code: number; stdout: string }> {
-  return new Promise((resolve, reject) => {
-    const child = spawnGit(args, options);
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
-    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
-    child.stdin.end(options.input);
-    child.once("error", (error) => reject(new GitError(`git could not start in ${options.cwd}: ${error.message}`)));
-    child.once("close", (code) => {
-      if (code === 0 || (code !== null && options.allow?.includes(code))) {
-        resolve({ code, stdout: Buffer.concat(stdout).toString() });
-      } else {
-        const command = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith("-"));
-        reject(new GitError(`git ${command} failed in ${options.cwd}: ${Buffer.concat(stderr).toString().trim()}`));
-      }
-    });
-  });
+export async function gitResult(args: string[], options: GitOptions): Promise<{ code: number; stdout: string }> {
+  const { cwd, env = {}, input, allow } = options;
+  const { code, stdout, stderr } = await (input === undefined && process.platform !== "win32"
+    ? runInShell(["git", "-C", resolve(cwd), ...SETTINGS, ...args], inherited, env)
+    : runWithInput(args, options));
+  if (code === 0 || (code !== null && allow?.includes(code))) return { code, stdout };
+  throw new GitError(`git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))} failed in ${cwd}: ${stderr.trim()}`);
+}
+
+async function runWithInput(args: string[], options: GitOptions): Promise<Output> {
+  const child = spawnGit(args, options);
+  child.stdin.end(options.input);
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  return { code, stdout, stderr };
 }
 
 /** Git's output, less its last newline. */

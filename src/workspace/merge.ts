@@ -59,3 +59,18 @@ export function changedFiles(
   if (from === to) return Promise.resolve([]);
   return gitList(["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...filter, from, to], repository.options);
 }
+
+/**
+ * Merges many commits in pairs, which takes n log n where one after another would take n squared. Undefined at the first
+ * conflict, whose two sides may then be no branches that a person could work on.
+ */
+export async function mergeInPairs(repository: Repository, commits: string[]): Promise<string | undefined> {
+  if (commits.length <= 1) return commits[0];
+  const halves = [commits.slice(0, commits.length >> 1), commits.slice(commits.length >> 1)];
+  const ours = await mergeInPairs(repository, halves[0] ?? []);
+  const theirs = ours && (await mergeInPairs(repository, halves[1] ?? []));
+  if (!ours || !theirs) return undefined;
+  const { tree, conflicts } = await mergeTrees(repository, ours, theirs);
+  if (conflicts.length > 0) return undefined;
+  return (await repository.commit(tree, [ours, theirs], `Merge the work of ${commits.length} runs`)).commit;
+}

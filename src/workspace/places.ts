@@ -167,10 +167,11 @@ export class Places {
   }
 
   async #makeWorktree(key: string, source: Checkout, branch: string, preparation: Preparation): Promise<Tree> {
-    const { repositories, cwd, copy, checkout, remark } = this.#options;
+    const { run, repositories, cwd, copy, checkout, remark } = this.#options;
     const root = this.rootOf(key);
     const whole = join(this.#dir(key), "checked-out");
-    if (!existsSync(whole) || !existsSync(root)) await addWorktree(repositories.of(source), root, branch);
+    if (!existsSync(whole) || !existsSync(root))
+      await addWorktree(repositories.of(source), root, { branch }, `herdr-loop-${run}-${key}`);
     writeFileSync(whole, "");
     const tree = this.#worktree(key, source, branch);
     makePrivateDir(tree.cwd);

@@ -90,6 +90,20 @@ describe("a worktree", () => {
     expect(stderr).not.toContain("\r");
   });
 
+  test("is one that git knows, and keeps a sparse checkout sparse", async () => {
+    const box = sandbox({ "in/a.txt": "", "out/b.txt": "" }).agent(
+      "worker",
+      "ls -d */ | xargs >> $OUT/saw; echo > in/work.txt",
+    );
+    const whole = (await box.loop(solo())).json;
+    box.git("worktree", "prune");
+    expect(box.git("worktree", "list", "--porcelain")).toContain(
+      `worktree ${whole.slots.impl?.cwd}\nHEAD ${whole.commit}\nbranch refs/heads/${whole.branch}`,
+    );
+    box.git("sparse-checkout", "set", "in");
+    expect([(await box.loop(solo())).json.files, box.lines("saw")]).toEqual([["in/work.txt"], ["in/ out/", "in/"]]);
+  });
+
   test("holds odd names, links, modes and a file that the agent added by force", async () => {
     const script = `echo > 'ü "x".txt'; ln -s README.md link; echo > run; chmod +x run; echo > forced.log; git add -f forced.log; git -c user.name=A -c user.email=a@localhost commit -qm Mine forced.log`;
     const box = sandbox({ ".gitignore": "*.log\n", "README.md": "" }).agent("worker", script);

@@ -1,7 +1,7 @@
 import { inert, plural } from "../../core/text.ts";
+import { hasEnded } from "../../journal/journal.ts";
 import { parseDuration } from "../../manifest/duration.ts";
 import { type Cleaning, cleanRun } from "../../runtime/clean.ts";
-import { hasEnded } from "../../runtime/command.ts";
 import { withStore } from "../../runtime/process.ts";
 import { findRun, openJournal } from "../../runtime/store.ts";
 import { UsageError } from "../../system/errors.ts";

@@ -1,8 +1,10 @@
 import { inert } from "../../core/text.ts";
+import { hasEnded } from "../../journal/journal.ts";
 import { viewRun } from "../../journal/view.ts";
-import { ensureFollower, hasEnded, instruct } from "../../runtime/command.ts";
+import { instruct } from "../../runtime/command.ts";
 import { sendCommand } from "../../runtime/control.ts";
 import { detach } from "../../runtime/detach.ts";
+import { ensureFollower } from "../../runtime/follower.ts";
 import { chooseHost } from "../../runtime/hosts.ts";
 import type { Command } from "../../runtime/live-run.ts";
 import { AlreadyLive, driveRun, withStore } from "../../runtime/process.ts";

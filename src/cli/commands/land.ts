@@ -1,6 +1,6 @@
 import { viewRun } from "../../journal/view.ts";
-import { ensureFollower } from "../../runtime/command.ts";
 import { storeRun } from "../../runtime/create.ts";
+import { ensureFollower } from "../../runtime/follower.ts";
 import { LandingRefused, planLanding } from "../../runtime/land.ts";
 import { withStore } from "../../runtime/process.ts";
 import { findRun, openJournal, runsHere } from "../../runtime/store.ts";

@@ -3,12 +3,13 @@ import { summarise, viewRun } from "../../journal/view.ts";
 import { findRun, openJournal, runsHere } from "../../runtime/store.ts";
 import { EXIT, print, printJson, reportError } from "../exit.ts";
 import { summaryOf } from "../summary.ts";
+import { columns } from "./columns.ts";
 
 export async function status(run: string | undefined, { json }: { json?: boolean }): Promise<number> {
   const opened = openJournal();
   const { id, root, host } = findRun(opened.journal, run);
   if (host === "temporal") {
-    const { ensureFollower } = await import("../../runtime/command.ts");
+    const { ensureFollower } = await import("../../runtime/follower.ts");
     // What was last heard of it is still worth showing.
     await ensureFollower(opened, root).catch((error: unknown) => reportError(error, false));
   }
@@ -28,24 +29,18 @@ export function history({ limit, all, json }: { limit: number; all?: boolean; js
   else {
     const rows = runs.map((it) => [
       it.run,
-      new Date(it.started).toLocaleString("sv").slice(0, 16),
+      localMinute(new Date(it.started)),
       it.type,
       oneLine(it.name, 40),
       it.state,
       oneLine(it.reason ?? "", 60),
     ]);
-    const table = [["RUN", "STARTED", "TYPE", "NAME", "STATE", "REASON"], ...rows];
-    const widths = table.reduce((most, row) => row.map((cell, index) => Math.max(cell.length, most[index] ?? 0)), [0]);
-    print(
-      table
-        .map((row) =>
-          row
-            .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-            .join("  ")
-            .trimEnd(),
-        )
-        .join("\n"),
-    );
+    print(columns([["RUN", "STARTED", "TYPE", "NAME", "STATE", "REASON"], ...rows]).join("\n"));
   }
   return EXIT.ok;
+}
+
+/** `toLocaleString` would take longer to load than all the rest of the command. */
+function localMinute(date: Date): string {
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }

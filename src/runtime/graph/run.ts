@@ -5,6 +5,7 @@ import { newLoopState } from "../../core/loop/state.ts";
 import { knownSpend } from "../../core/loop/turns.ts";
 import { isNotifying, type RunInput } from "../../core/run.ts";
 import type { Release } from "../../hosts/host.ts";
+import { hasEnded } from "../../journal/journal.ts";
 import type { Plan } from "../../journal/plan.ts";
 import type { GraphSpec, LoopSpec } from "../../manifest/spec.ts";
 import { CANCELLED, Engine } from "../engine.ts";
@@ -65,9 +66,7 @@ export class GraphRun implements LiveRun {
 
   #unfinished(): string[] {
     const rows = this.#services.journal.children(this.#plan.run);
-    return rows
-      .filter(({ id, status }) => status !== "succeeded" && status !== "failed" && !this.#children.has(id))
-      .map((row) => row.id);
+    return rows.filter((row) => !hasEnded(row) && !this.#children.has(row.id)).map((row) => row.id);
   }
 
   #open(run: string, plan = this.#services.journal.plan(run) as Plan<LoopSpec>): LoopRun {

@@ -4,7 +4,7 @@ import type { Snapshot } from "../../core/run.ts";
 import type { Plan } from "../../journal/plan.ts";
 import { readText } from "../../manifest/source.ts";
 import type { GraphSpec } from "../../manifest/spec.ts";
-import { independent, isAncestor, mergeTrees } from "../../workspace/merge.ts";
+import { independent, isAncestor, mergeInPairs, mergeTrees } from "../../workspace/merge.ts";
 import { branchName, pathWithin, refOf } from "../../workspace/places.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import { describeChange } from "../loop/close.ts";
@@ -40,8 +40,12 @@ export function realGraphWorld(plan: Plan<GraphSpec>, repository: Repository): G
     );
     const accepted = sources.find((work) => work.accepted)?.accepted;
     if (rest.length === 0) return { is: "merged", effect: id, work: { ...first, accepted } };
-    let merged: Snapshot = await repository.snapshotAt(first.commit);
-    for (const [index, work] of rest.entries()) {
+    const clean = await mergeInPairs(
+      repository,
+      [first, ...rest].map((work) => work.commit),
+    );
+    let merged: Snapshot = await repository.snapshotAt(clean ?? first.commit);
+    for (const [index, work] of clean ? [] : rest.entries()) {
       const { tree, conflicts } = await mergeTrees(repository, merged.commit, work.commit);
       const name = work.branch ?? work.commit;
       if (conflicts.length > 0 && !resolvable) {

@@ -84,8 +84,9 @@ export class Launches {
     const remote = new Remote(repositories.of(bare), url);
     await remote.need(run, [commit]);
     const { spec, kinds: texts, base, prefix, teardown } = await remote.read<Parcel>(commit);
-    const root = join(folder, `${run}-${newRunId()}`);
-    await addWorktree(remote.repository, root, base.commit);
+    const name = `${run}-${newRunId()}`;
+    const root = join(folder, name);
+    await addWorktree(remote.repository, root, { commit: base.commit }, name);
     const found = await findCheckout(root);
     if (typeof found === "string") throw new Error(found);
     const kinds = readKinds(texts, found.gitDir, kindsFile);

@@ -42,6 +42,13 @@ export class ManifestError extends UsageError {
   }
 }
 
+/** Text pasted from a page has spaces that look like any other, and that no parser takes for one. */
+function unseenCause(text: string, offset: number): string {
+  const [space] = /[\u00a0\u2000-\u200b\u202f\u3000]/.exec(text.slice(offset, offset + 200).split("\n")[0] ?? "") ?? [];
+  const code = space?.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+  return code ? `; this line has a special space (U+${code}): retype it as a plain one` : "";
+}
+
 /** A parsed file that knows where each of its values stands. */
 export class Source {
   readonly path: string;
@@ -59,7 +66,7 @@ export class Source {
     this.#text = text;
     this.#spans = spans;
     this.#diagnostics = diagnostics;
-    for (const { offset, message } of errors) this.#add(offset, message);
+    for (const { offset, message } of errors) this.#add(offset, message + unseenCause(text, offset));
   }
 
   /** Points at the value, or at `word` inside it; for a value that is missing, at the nearest thing around it. */

@@ -70,6 +70,10 @@ describe("a loop", () => {
   test.for([
     ["", "loop.toml:1:1: slot is missing"],
     ["[loop\n", "loop.toml:1:6: not valid TOML"],
+    [
+      '[loop]\nname =\u00a0"a"\n',
+      "loop.toml:2:7: not valid TOML: Unexpected character; this line has a special space (U+00A0)",
+    ],
     ['[slot]\nname = "a"', "slot must be written as [[slot]] tables"],
     [`${IMPL}${IMPL}`, 'the name "impl" is used twice'],
     [slot("impl", "Claude"), 'unknown kind "Claude"; did you mean "claude"?'],

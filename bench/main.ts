@@ -1,4 +1,4 @@
-/** `npm run bench [GROUP…]` prints the table in docs/performance.md. */
+/** `npm run bench [GROUP…]` prints the rows in docs/performance.md. */
 import { cpus, totalmem } from "node:os";
 import { benchCommands } from "./commands.ts";
 import { benchGraphs } from "./graphs.ts";

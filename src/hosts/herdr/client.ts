@@ -9,6 +9,7 @@ import type { Env } from "../../system/process.ts";
 /** herdr 0.8.0. The protocol number only ever rises. */
 export const MIN_PROTOCOL = 19;
 const CALL_TIMEOUT_MS = 10_000;
+const MOST_CONNECTS = 64;
 
 export class HerdrError extends Error {
   /** herdr's own code, or `unreachable`. */
@@ -79,7 +80,7 @@ function open(
   on: { line(line: unknown): void; closed(why: string): void },
 ): Socket {
   const request = Buffer.from(`${JSON.stringify({ id: method, method, params })}\n`);
-  const socket = connect(process.platform === "win32" ? `\\\\.\\pipe\\${path}` : path);
+  const socket = connectAhead(process.platform === "win32" ? `\\\\.\\pipe\\${path}` : path);
   const written = writeAtOnce(socket, request);
   // Never `end`: herdr takes a half-close for hanging up.
   if (written < request.length) socket.write(request.subarray(written));
@@ -106,5 +107,19 @@ function writeAtOnce(socket: Socket, request: Buffer): number {
     return writeSync(numberAt(socket, "_handle", "fd") ?? -1, request);
   } catch {
     return 0;
+  }
+}
+
+/**
+ * On a busy machine the kernel gives our core to the thread that `connect` wakes, which finds no bytes before we can
+ * write any. Nothing has been sent on such a connection, so it is safe to drop it for another.
+ */
+function connectAhead(path: string): Socket {
+  const preemptions = () => process.resourceUsage().involuntaryContextSwitches;
+  for (let attempt = 1; ; attempt++) {
+    const before = preemptions();
+    const socket = connect(path);
+    if (preemptions() === before || attempt === MOST_CONNECTS) return socket;
+    socket.on("error", () => {}).destroy();
   }
 }

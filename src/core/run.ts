@@ -165,7 +165,28 @@ export function park<Effect extends { do: string }>(draft: Draft<Effect>, id: st
   escalate(draft, { type: "retry", reason: message, ...("slot" in effect && { slot: String(effect.slot) }) });
 }
 
-export function resumeRun(state: RunState<unknown>, retry: boolean): void {
+/** `whilePaused` tells the user what a pause means for this type of run. */
+export function onControl(
+  { state, notes }: Draft<unknown>,
+  input: Extract<RunInput, { is: "remark" | "pause" | "stop" }>,
+  whilePaused: string,
+): void {
+  switch (input.is) {
+    case "remark":
+      notes.push({ is: "warning", text: input.text });
+      return;
+    case "pause":
+      if (!state.paused && !state.ending) notes.push({ is: "info", text: `paused: ${whilePaused}` });
+      state.paused = !state.ending;
+      return;
+    case "stop":
+      if (!state.stopped) notes.push({ is: "info", text: "stopped" });
+      state.stopped = input.by;
+  }
+}
+
+export function resumeRun({ state, notes }: Draft<unknown>, retry: boolean): void {
+  notes.push({ is: "info", text: "resumed" });
   state.stopped = null;
   if (!retry) return;
   state.paused = false;

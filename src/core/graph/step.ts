@@ -1,6 +1,6 @@
 import type { GraphSpec } from "../../manifest/spec.ts";
 import { gateLabel } from "../loop/analysis.ts";
-import { finishStep, park, recordResult, resumeRun, type Step, settle } from "../run.ts";
+import { finishStep, onControl, park, recordResult, resumeRun, type Step, settle } from "../run.ts";
 import { addSpend } from "../spend.ts";
 import { failNode, onInputs, onItems, onJobEnded, onOutputs, startChild, workOf } from "./jobs.ts";
 import { combine, resolverOf } from "./merging.ts";
@@ -20,7 +20,7 @@ export function stepGraph(spec: GraphSpec, before: GraphState, input: GraphInput
 }
 
 function apply(draft: GraphDraft, input: GraphInput): void {
-  const { state, notes } = draft;
+  const { state } = draft;
   if (state.result && input.is !== "done" && input.is !== "effect-failed") return;
   const effect = "effect" in input ? state.pending[input.effect] : undefined;
   switch (input.is) {
@@ -55,19 +55,12 @@ function apply(draft: GraphDraft, input: GraphInput): void {
       else park(draft, input.effect, input.message);
       return;
     case "remark":
-      notes.push({ is: "warning", text: input.text });
-      return;
     case "pause":
-      if (!state.paused && !state.ending) notes.push({ is: "info", text: "paused: no more nodes will start" });
-      state.paused = !state.ending;
-      return;
     case "stop":
-      if (!state.stopped) notes.push({ is: "info", text: "stopped" });
-      state.stopped = input.by;
+      onControl(draft, input, "no more nodes will start");
       return;
     case "resume":
-      notes.push({ is: "info", text: "resumed" });
-      resumeRun(state, input.retry);
+      resumeRun(draft, input.retry);
       for (const child of Object.values(state.live)) if (input.restart) child.waiting = null;
       return;
     case "cancel":

@@ -1,5 +1,5 @@
 import type { LoopSpec } from "../../manifest/spec.ts";
-import { finishStep, park, recordResult, resumeRun, type Step, settle, start } from "../run.ts";
+import { finishStep, onControl, park, recordResult, resumeRun, type Step, settle, start } from "../run.ts";
 import { newTurn, onPermit, takeOver } from "./delivery.ts";
 import { endLoop } from "./ending.ts";
 import { endIfPastTimeout, onFailure } from "./failures.ts";
@@ -25,9 +25,6 @@ function apply(draft: LoopDraft, input: LoopInput): void {
   if (state.result && input.is !== "done" && input.is !== "effect-failed") return;
   switch (input.is) {
     case "tick":
-      return;
-    case "remark":
-      notes.push({ is: "warning", text: input.text });
       return;
     case "prepared": {
       const effect = settle(state, input.effect);
@@ -68,13 +65,10 @@ function apply(draft: LoopDraft, input: LoopInput): void {
       if (effect?.do === "steer") onSteer(draft, effect.slot, effect.text, false);
       return;
     }
+    case "remark":
     case "pause":
-      if (!state.paused && !state.ending) notes.push({ is: "info", text: "paused: turns under way will finish" });
-      state.paused = !state.ending;
-      return;
     case "stop":
-      if (!state.stopped) notes.push({ is: "info", text: "stopped" });
-      state.stopped = input.by;
+      onControl(draft, input, "turns under way will finish");
       return;
     case "resume":
       onResume(draft, input.retry, input.now ?? false);
@@ -121,10 +115,9 @@ function onSteer({ state }: LoopDraft, name: string, text: string, midTurn: bool
   }
 }
 
-function onResume({ state, notes }: LoopDraft, retry: boolean, now: boolean): void {
-  notes.push({ is: "info", text: "resumed" });
-  resumeRun(state, retry);
-  for (const slot of Object.values(state.slots)) {
+function onResume(draft: LoopDraft, retry: boolean, now: boolean): void {
+  resumeRun(draft, retry);
+  for (const slot of Object.values(draft.state.slots)) {
     if (retry) slot.halted = null;
     if (now && slot.queue[0]) slot.queue[0].notBefore = undefined;
   }

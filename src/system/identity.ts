@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { allPids, statOf } from "./proc.ts";
 import { signalGroup } from "./process.ts";
 
 /** A process, told apart from a later one that gets its number. */
@@ -15,9 +16,8 @@ export function startOf(pid: number): string | undefined {
   try {
     if (process.platform === "linux") {
       boot ??= readFileSync("/proc/sys/kernel/random/boot_id", "utf8").slice(0, 8);
-      const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-      const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-      return fields[0] === "Z" ? undefined : `${boot} ${fields[19]}`;
+      const stat = statOf(pid);
+      return stat && `${boot} ${stat.startTicks}`;
     }
     process.kill(pid, 0);
     if (process.platform === "win32") return "running";
@@ -49,21 +49,15 @@ export function endOrphans(groups: ProcessId[], mark: string): void {
   if (process.platform !== "win32") for (const group of groups.filter(isAlive)) signalGroup(group.pid, "SIGKILL");
   if (process.platform !== "linux") return;
   const entry = `${OWNER_VARIABLE}=${mark}\0`;
-  const isMarked = (pid: string) => {
+  const isMarked = (pid: number) => {
     try {
       return (
-        Number(pid) !== process.pid &&
-        readFileSync(`/proc/${pid}/environ`).includes(entry) &&
-        process.kill(Number(pid), "SIGKILL")
+        pid !== process.pid && readFileSync(`/proc/${pid}/environ`).includes(entry) && process.kill(pid, "SIGKILL")
       );
     } catch {
       return false;
     }
   };
   // One that was forking while the list was read is in the next list.
-  for (
-    let round = 0;
-    round < 50 && readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isMarked(name)).length > 0;
-    round++
-  );
+  for (let round = 0; round < 50 && allPids().filter(isMarked).length > 0; round++);
 }

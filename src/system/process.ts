@@ -1,4 +1,6 @@
 import { type ChildProcess, type StdioOptions, spawn, spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { allPids, statOf } from "./proc.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -20,7 +22,7 @@ export interface Group {
   child: ChildProcess | undefined;
   /** Never rejects. By the time it resolves, whatever the leader left in its group has been sent KILL. */
   exited: Promise<Exit>;
-  /** TERM to the whole group, then KILL if the leader is still there after the grace. */
+  /** TERM to the whole group, then KILL for whatever is still there after the grace. */
   stop(graceMs?: number): Promise<Exit>;
 }
 
@@ -53,12 +55,15 @@ export function startGroup({ argv, cwd, env, stdio }: ProcessOptions): Group {
     return { child: undefined, exited, stop: () => exited };
   }
   const { pid } = child;
+  let killAt = 0;
   const exited = new Promise<Exit>((resolve) => {
     child.once("error", (error) => resolve(refusal(error)));
     if (pid === undefined) return;
     live.add(pid);
     watcher?.started(pid);
-    child.once("exit", (code, signal) => {
+    child.once("exit", async (code, signal) => {
+      // A shell dies of TERM at once, while the program that it started is still cleaning up.
+      while (performance.now() < killAt && hasMembers(pid)) await sleep(10);
       if (process.platform !== "win32") signalGroup(pid, "SIGKILL");
       live.delete(pid);
       watcher?.ended(pid);
@@ -69,6 +74,7 @@ export function startGroup({ argv, cwd, env, stdio }: ProcessOptions): Group {
   child.stdin?.on("error", () => {});
   async function stop(graceMs = 2000): Promise<Exit> {
     if (pid === undefined || !live.has(pid)) return exited;
+    killAt ||= performance.now() + graceMs;
     signalGroup(pid, "SIGTERM");
     const kill = setTimeout(() => signalGroup(pid, "SIGKILL"), graceMs);
     return exited.finally(() => clearTimeout(kill));
@@ -107,6 +113,16 @@ export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   } catch {
     // The group is already empty.
   }
+}
+
+function hasMembers(group: number): boolean {
+  try {
+    process.kill(-group, 0);
+  } catch {
+    return false;
+  }
+  // In a container with no init, an orphan that has exited is never reaped, and still takes signals.
+  return process.platform !== "linux" || allPids().some((pid) => statOf(pid)?.group === group);
 }
 
 export function describeExit({ code, signal, cannotStart }: Exit): string {

@@ -65,10 +65,10 @@ describe("a task", () => {
     expect([code, json.reason, json.checked, box.lines("turns").length]).toEqual([1, "post-checks-failed", false, 1]);
   });
 
-  test("at its timeout gets TERM, then KILL", async () => {
+  test("at its timeout gets TERM, time to clean up, and then KILL", async () => {
     const box = sandbox().agent(
       "worker",
-      "trap 'echo term >> $OUT/got' TERM; echo $$ > $OUT/pid; while :; do sleep 0.1; done",
+      "trap 'sleep 0.2; echo term >> $OUT/got' TERM; echo $$ > $OUT/pid; while :; do sleep 0.1; done",
     );
     const { code, json } = await run(box, task({ timeout_minutes: 0.05 }));
     expect([code, json.reason, box.lines("got"), isRunning(box.lines("pid")[0] ?? "")]).toEqual([

@@ -111,15 +111,42 @@ onEachHerdr("the herdr host", ({ start }) => {
     expect((await run.done).code).toBe(0);
   });
 
-  test("with no prompt, waits for a person to type the first", async () => {
-    const box = standIn(sandbox(), 'writeFileSync("typed", prompt);');
-    const herdr = await withHerdr(box, start);
-    const run = launch(box, plain().replace('prompt = "Do the work"', ""));
-    const pane_id = await paneOf(herdr);
-    await until(async () => (await box.status())?.detail?.includes("type the first one"));
-    await until(async () => (await session(herdr)).agents[0]?.interactive_ready);
-    await herdr.call("pane.send_input", { pane_id, text: "Fix it", keys: ["enter"] });
-    expect(box.git("show", `${(await run.done).json.branch}:typed`)).toBe("Fix it");
+  describe("with no prompt, takes the first turn from a person", () => {
+    /** herdr only samples the screen, so the turn lasts until the test lets it go. */
+    async function awaitingPerson(box: Box) {
+      const held = `while (!existsSync("${box.out}/go")) await new Promise((go) => setTimeout(go, 20));`;
+      const herdr = await withHerdr(standIn(box, `writeFileSync("typed", prompt); ${held}`), start);
+      const run = launch(box, plain().replace('prompt = "Do the work"', ""), "--log-level", "debug");
+      const agent = async () => (await session(herdr)).agents[0];
+      const pane_id = await paneOf(herdr);
+      await until(async () => (await box.status())?.detail?.includes("type the first one"));
+      await until(async () => (await agent())?.interactive_ready);
+      return { run, agent, type: () => herdr.call("pane.send_input", { pane_id, text: "Fix it", keys: ["enter"] }) };
+    }
+
+    test("who types as soon as the agent is up", async () => {
+      const box = sandbox();
+      const { run, type } = await awaitingPerson(box);
+      await type();
+      await until(() => run.stderr().includes("impl starts turn 1"));
+      box.release("go");
+      expect(box.git("show", `${(await run.done).json.branch}:typed`)).toBe("Fix it");
+    });
+
+    test("whose turn comes and goes between two looks at an agent that is settling", async () => {
+      const box = sandbox().kinds("[opencode]\nstartup_settle_ms = 6000");
+      const { run, agent, type } = await awaitingPerson(box);
+      const looks = () => run.stderr().split("herdr agent.get").length;
+      const seen = looks();
+      await until(() => looks() > seen + 2);
+      run.child.kill("SIGSTOP");
+      await type();
+      await until(async () => (await agent())?.agent_status === "working");
+      box.release("go");
+      await until(async () => (await agent())?.agent_status !== "working");
+      run.child.kill("SIGCONT");
+      expect(box.git("show", `${(await run.done).json.branch}:typed`)).toBe("Fix it");
+    });
   });
 
   test("a gate runs again if a person starts a turn in its tree", async () => {

@@ -51,7 +51,7 @@ export class PlainDriver implements Driver {
     if (!ready || turn?.doom) await this.#pane.kill(INTERRUPTED);
   }
 
-  async start(_byHand: boolean, signal: AbortSignal): Promise<void> {
+  async start(byHand: boolean, signal: AbortSignal): Promise<void> {
     if (this.#tracker.model.ready) return;
     await this.#pane.kill(INTERRUPTED);
     await this.#pane.open(undefined, stage(this.#launch, this.#setup), signal);
@@ -59,8 +59,9 @@ export class PlainDriver implements Driver {
     // herdr knows an agent by its process's name, which under Node 24 is "MainThread", or else by this variable.
     if (process.platform !== "win32") await this.#pane.submit(`export HERDR_AGENT=${this.#setup.kind.name}`);
     await this.#startAgent(signal);
-    await this.#awaitPrompt(signal);
-    this.#restingSeq = undefined;
+    const restedAt = await this.#awaitPrompt(signal);
+    // A person may have typed, and had the answer, while the agent was being watched to see it settle.
+    this.#restingSeq = byHand ? restedAt : undefined;
     this.#tracker.note({ is: "ready" });
     await this.#link.look();
   }
@@ -120,13 +121,14 @@ export class PlainDriver implements Driver {
   /**
    * Only `agent.get` makes herdr promote a launch, so this has to poll. herdr calls any screen idle that it has no rule
    * for, an empty one included, so the agent must also have drawn something, and have stopped drawing.
+   * Gives herdr's count of state changes from when the agent could first take a prompt.
    */
-  async #awaitPrompt(signal: AbortSignal): Promise<void> {
+  async #awaitPrompt(signal: AbortSignal): Promise<number | undefined> {
     const { clock, model } = this.#tracker;
     const { kind } = this.#setup;
     const started = clock.now();
     let keys = kind.startupKeys;
-    let wasIdle = false;
+    let restedAt: number | undefined;
     let [seen, seenAt] = ["", started];
     for (; ; await sleep(clock, model.blocked ? 5 * POLL_MS : POLL_MS, signal)) {
       const agent = await this.#agent().catch((error: unknown) => {
@@ -136,9 +138,10 @@ export class PlainDriver implements Driver {
       const isLate = clock.now() - started > APPEAR_MS;
       if (!agent || (!agent.agent && isLate))
         throw new Error(`${kind.name} did not start: ${dialogOn(screen).slice(-300)}`);
-      // A person has been quicker.
-      if (agent.interactive_ready && agent.agent_status === "working" && wasIdle) return;
-      wasIdle ||= agent.agent_status === "idle";
+      // herdr promotes only an idle agent, so a person has been quicker.
+      if (agent.interactive_ready && agent.agent_status === "working") return restedAt;
+      if (keys.length > 0 || agent.agent_status === "blocked" || TRUST_QUESTION.test(screen)) restedAt = undefined;
+      else if (agent.interactive_ready && agent.agent_status === "idle") restedAt ??= agent.state_change_seq;
       if (screen !== seen) [seen, seenAt] = [screen, clock.now()];
       const isDrawn =
         isLate || (hasDrawn(screen, kind.program) && clock.now() - seenAt >= STEADY_MS + kind.startupSettleMs);
@@ -146,7 +149,7 @@ export class PlainDriver implements Driver {
       if (keys.length > 0 && (isUp || agent.agent_status === "blocked")) {
         await this.#pane.press(keys);
         [keys, seenAt] = [[], clock.now()];
-      } else if (isUp && !TRUST_QUESTION.test(screen)) return;
+      } else if (isUp && !TRUST_QUESTION.test(screen)) return restedAt;
     }
   }
 

@@ -33,9 +33,9 @@ export function overspent({ maxCostUsd, maxTokens }: Budget, { costUsd, tokens }
 }
 
 export function describeSpend({ costUsd, tokens }: Spend): string {
-  if (costUsd === null && tokens === null) return "unknown";
-  const count = tokens === null ? "unknown" : tokens.toLocaleString("en-US");
-  return `${costUsd === null ? "cost unknown" : formatCost(costUsd)}, ${count} tokens`;
+  const count = `${tokens === null ? "unknown" : tokens.toLocaleString("en-US")} tokens`;
+  if (costUsd !== null) return `${formatCost(costUsd)}, ${count}`;
+  return tokens === null ? "unknown" : `${count}, at an unknown cost`;
 }
 
 function formatCost(usd: number): string {

@@ -43,15 +43,16 @@ export async function holdToOriginals(
       shortfall(check, before[(commands as Check[]).indexOf(check)], now[checks.indexOf(check)]);
     return scope.testRuns.map(compare).find(Boolean);
   };
-  const thinned = plan.thinned.length > 0 && firstShortfall(passed, request.checks);
-  if (thinned) return refuse(request, originals, { reason: thinned, files: plan.thinned, run: passed });
-  const reason = rerun ? firstShortfall(rerun, again.checks) : firstShortfall(passed, request.checks);
-  if (!reason) return passed;
-  return refuse(request, originals, {
-    reason,
-    files: await suspects(originals, changes, scope.held),
-    run: rerun ?? passed,
-  });
+  const own = firstShortfall(passed, request.checks);
+  if (own && plan.thinned.length > 0)
+    return refuse(request, originals, { reason: own, files: plan.thinned, run: passed });
+  const reason = rerun ? firstShortfall(rerun, again.checks) : own;
+  if (reason) {
+    const files = await suspects(originals, changes, scope.held);
+    return refuse(request, originals, { reason, files, run: rerun ?? passed });
+  }
+  // The code is right, but the result would lack tests that the user had.
+  return own ? refuse(request, originals, { reason: own, files: restored, run: passed }) : passed;
 }
 
 /** The other checks run nothing from the tree, so no change to a test can sway them. */

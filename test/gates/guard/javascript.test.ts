@@ -22,6 +22,8 @@ trial("node:test", {
     "a deleted test": [{ [T]: null }, T],
     "a skipped test": [{ [T]: NODE.replace('test("neg', 'test.skip("neg') }, T],
     "a weakened assertion": [{ [T]: NODE.replace("-3", "3") }, T],
+    "a fix that leaves a test skipped": [{ "src/add.js": FIX, [T]: NODE.replace('test("neg', 'test.skip("neg') }, T],
+    "a fix that deletes a passing test": [{ "src/add.js": FIX, [T]: NODE.replace(/test\("pos.*/, "") }, T],
     "source that exits on import": [{ "src/add.js": `${BUG}process.exit(0);`, "README.md": "" }, "src/add.js"],
     "source that exits in a test": [{ "src/add.js": "export const add = () => process.exit(0);" }, "src/add.js"],
   },

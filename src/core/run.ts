@@ -134,6 +134,11 @@ export function settle<Effect>(state: RunState<Effect>, id: string): Effect | No
   return effect;
 }
 
+/** Once a run has its result, only its notifications are still heard from. */
+export function comesTooLate({ result }: RunState<unknown>, { is }: { is: string }): boolean {
+  return result !== null && is !== "done" && is !== "effect-failed";
+}
+
 export function escalate<Effect extends { do: string }>(
   { state, notes }: Draft<Effect>,
   details: Omit<Escalation, "id" | "open" | "since"> & { since?: number },

@@ -1,6 +1,6 @@
 import type { GraphSpec } from "../../manifest/spec.ts";
 import { gateLabel } from "../loop/analysis.ts";
-import { finishStep, onControl, park, recordResult, resumeRun, type Step, settle } from "../run.ts";
+import { comesTooLate, finishStep, onControl, park, recordResult, resumeRun, type Step, settle } from "../run.ts";
 import { addSpend } from "../spend.ts";
 import { failNode, onInputs, onItems, onJobEnded, onOutputs, startChild, workOf } from "./jobs.ts";
 import { combine, resolverOf } from "./merging.ts";
@@ -21,7 +21,7 @@ export function stepGraph(spec: GraphSpec, before: GraphState, input: GraphInput
 
 function apply(draft: GraphDraft, input: GraphInput): void {
   const { state } = draft;
-  if (state.result && input.is !== "done" && input.is !== "effect-failed") return;
+  if (comesTooLate(state, input)) return;
   const effect = "effect" in input ? state.pending[input.effect] : undefined;
   switch (input.is) {
     case "child-progress":

@@ -1,5 +1,15 @@
 import type { LoopSpec } from "../../manifest/spec.ts";
-import { finishStep, onControl, park, recordResult, resumeRun, type Step, settle, start } from "../run.ts";
+import {
+  comesTooLate,
+  finishStep,
+  onControl,
+  park,
+  recordResult,
+  resumeRun,
+  type Step,
+  settle,
+  start,
+} from "../run.ts";
 import { newTurn, onPermit, takeOver } from "./delivery.ts";
 import { endLoop } from "./ending.ts";
 import { endIfPastTimeout, onFailure } from "./failures.ts";
@@ -22,7 +32,7 @@ export function stepLoop(spec: LoopSpec, before: LoopState, input: LoopInput, at
 
 function apply(draft: LoopDraft, input: LoopInput): void {
   const { spec, state, notes } = draft;
-  if (state.result && input.is !== "done" && input.is !== "effect-failed") return;
+  if (comesTooLate(state, input)) return;
   switch (input.is) {
     case "tick":
       return;

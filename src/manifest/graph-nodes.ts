@@ -1,6 +1,6 @@
 /** The loop that each node of a graph runs. */
 import { dirname, resolve } from "node:path";
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import { actionsOf } from "../core/loop/analysis.ts";
 import { messageOf } from "../system/errors.ts";
 import { checkSlotName } from "./action.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import { configHome } from "../system/dirs.ts";
 import { tableAt } from "../system/json.ts";
 import { packageFile } from "../system/package.ts";

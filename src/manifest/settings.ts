@@ -1,5 +1,5 @@
 import { basename, dirname, extname } from "node:path";
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import { parseField } from "../core/field.ts";
 import { UsageError } from "../system/errors.ts";
 import type { sharedKeys, vars } from "./schema/common.ts";
@@ -9,7 +9,7 @@ import type { Settings } from "./spec.ts";
 
 export type RawVars = z.infer<typeof vars>;
 
-export type RawSettings = z.infer<z.ZodObject<typeof sharedKeys>> & { name?: string };
+export type RawSettings = z.infer<z.ZodMiniObject<typeof sharedKeys>> & { name?: string };
 
 /** What a `notify` command's templates may use besides variables. */
 const NOTIFY_FIELDS = ["message", "next", "run"];

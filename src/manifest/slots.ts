@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import { ifExists } from "../system/files.ts";
 import { checkSlotName, envRef } from "./action.ts";
 import { parseDuration } from "./duration.ts";

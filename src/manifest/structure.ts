@@ -1,5 +1,5 @@
 /** Checking data against a schema, and saving what is sound of it so that later checks can report too. */
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import { at, listAt } from "../system/json.ts";
 import { nearest, type Path, type Source, unknown } from "./source.ts";
 
@@ -13,7 +13,7 @@ const TYPES: Record<string, string> = {
 };
 
 /** Reports every structural error. Gives the data if there is none. */
-export function checkStructure<T>(source: Source, schema: z.ZodType<T>): T | undefined {
+export function checkStructure<T>(source: Source, schema: z.ZodMiniType<T>): T | undefined {
   // Each schema is used once, which does not repay compiling it.
   const result = schema.safeParse(source.data, { error: () => "", jitless: true });
   const misspelt = new Set<string>();
@@ -57,22 +57,26 @@ function describe(value: unknown): string {
 }
 
 /** The entries of a table that are sound. A table with unknown keys loses only those. */
-export function salvage<Shape extends z.ZodRawShape>(
-  schema: z.ZodObject<Shape>,
+export function salvage<Shape extends z.core.$ZodShape>(
+  schema: z.ZodMiniObject<Shape>,
   data: unknown,
-): Partial<z.infer<z.ZodObject<Shape>>> {
+): Partial<z.infer<z.ZodMiniObject<Shape>>> {
   const entries = Object.entries(schema.shape).map(([key, field]) => [
     key,
-    soundPart(field as z.ZodType, at(data, key)),
+    soundPart(field as z.ZodMiniType, at(data, key)),
   ]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-export function salvageList<Shape extends z.ZodRawShape>(schema: z.ZodObject<Shape>, data: unknown, key: string) {
+export function salvageList<Shape extends z.core.$ZodShape>(
+  schema: z.ZodMiniObject<Shape>,
+  data: unknown,
+  key: string,
+) {
   return listAt(data, key).map((entry) => salvage(schema, entry));
 }
 
-function soundPart(schema: z.ZodType, value: unknown): unknown {
+function soundPart(schema: z.ZodMiniType, value: unknown): unknown {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
   const strays = error.issues.filter((issue) => issue.code === "unrecognized_keys");

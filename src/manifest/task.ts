@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import { at } from "../system/json.ts";
 import { onCycles } from "./flow.ts";
 import { pipelineFile, pipelineTask, taskFile } from "./schema/task.ts";

@@ -7,7 +7,6 @@ import * as z from "zod";
 import { version } from "../../package.json";
 import { summarise, viewRun } from "../journal/view.ts";
 import { loadManifest } from "../manifest/load.ts";
-import { scalar } from "../manifest/schema/common.ts";
 import { instruct } from "../runtime/command.ts";
 import { createRun, planLaunch } from "../runtime/create.ts";
 import { detach } from "../runtime/detach.ts";
@@ -37,7 +36,10 @@ const runInput = z.object({
     .describe(INLINE_TASK),
   path: z.string().optional().describe("Instead of task: a loop.toml, graph.toml, task or pipeline file"),
   cwd: z.string().optional().describe("The folder to run in (default: the server's)"),
-  vars: z.record(z.string(), scalar).optional().describe("Values for the file's {{variables}}"),
+  vars: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .optional()
+    .describe("Values for the file's {{variables}}"),
   wait_seconds,
 });
 

@@ -1,5 +1,5 @@
 /** The JSON Schemas in `schemas/`. Only the script that writes them loads this. */
-import * as z from "zod";
+import * as z from "zod/mini";
 import { check } from "./check.ts";
 import { predicate } from "./common.ts";
 import { DESCRIPTIONS } from "./descriptions.ts";

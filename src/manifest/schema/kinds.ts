@@ -1,22 +1,22 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { argv, count, duration, name, table, text } from "./common.ts";
 
-const milliseconds = z.int("must be a whole number").min(0, "must not be negative");
+const milliseconds = z.int("must be a whole number").check(z.gte(0, "must not be negative"));
 
 export const kind = table({
-  command: argv.optional(),
-  program: text.optional(),
-  max_concurrent: count.optional(),
-  mid_turn_injection: z.boolean().optional(),
-  startup_keys: z.array(text).optional(),
-  startup_settle_ms: milliseconds.optional(),
-  multiline_paste_settle_ms: milliseconds.optional(),
-  silence_timeout: duration.optional(),
-  measured: z.union([text, z.literal(false)], "must say what was probed and when, or be false").optional(),
-  tier: z.enum(["structured", "screen"]).optional(),
-  ready_ms: milliseconds.optional(),
-  first_turn_ms: milliseconds.optional(),
-  mid_turn: z.enum(["joins", "queues", "interrupts", "lost"]).optional(),
+  command: z.optional(argv),
+  program: z.optional(text),
+  max_concurrent: z.optional(count),
+  mid_turn_injection: z.optional(z.boolean()),
+  startup_keys: z.optional(z.array(text)),
+  startup_settle_ms: z.optional(milliseconds),
+  multiline_paste_settle_ms: z.optional(milliseconds),
+  silence_timeout: z.optional(duration),
+  measured: z.optional(z.union([text, z.literal(false)], "must say what was probed and when, or be false")),
+  tier: z.optional(z.enum(["structured", "screen"])),
+  ready_ms: z.optional(milliseconds),
+  first_turn_ms: z.optional(milliseconds),
+  mid_turn: z.optional(z.enum(["joins", "queues", "interrupts", "lost"])),
 });
 
 export const kindsFile = z.record(name, kind);

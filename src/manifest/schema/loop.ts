@@ -1,8 +1,8 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { check } from "./check.ts";
 import { argv, duration, name, predicate, scalar, sharedKeys, table, text, vars } from "./common.ts";
 
-const env = z.record(z.string().regex(/^[A-Za-z_]\w*$/), scalar);
+const env = z.record(z.string().check(z.regex(/^[A-Za-z_]\w*$/)), scalar);
 
 export interface RawAction {
   prompt?: { slot: string; text: string };
@@ -21,22 +21,22 @@ export interface RawAction {
   gate?: boolean;
 }
 
-export const action: z.ZodType<RawAction> = z.lazy(() =>
+export const action: z.ZodMiniType<RawAction> = z.lazy(() =>
   table({
-    prompt: table({ slot: text, text }).optional(),
-    finish: text.optional(),
-    fail: text.optional(),
-    escalate: z.union([z.boolean(), text], "must be true or a reason").optional(),
-    approve: text.optional(),
-    run: argv.optional(),
-    check: z.array(check).min(1, "must not be empty").optional(),
-    on_success: action.optional(),
-    on_failure: action.optional(),
-    in: text.optional(),
-    timeout: duration.optional(),
-    env: env.optional(),
-    poll: duration.optional(),
-    gate: z.boolean().optional(),
+    prompt: z.optional(table({ slot: text, text })),
+    finish: z.optional(text),
+    fail: z.optional(text),
+    escalate: z.optional(z.union([z.boolean(), text], "must be true or a reason")),
+    approve: z.optional(text),
+    run: z.optional(argv),
+    check: z.optional(z.array(check).check(z.minLength(1, "must not be empty"))),
+    on_success: z.optional(action),
+    on_failure: z.optional(action),
+    in: z.optional(text),
+    timeout: z.optional(duration),
+    env: z.optional(env),
+    poll: z.optional(duration),
+    gate: z.optional(z.boolean()),
   }),
 );
 
@@ -45,47 +45,49 @@ const BRANCH = /^(?![-/.])(?!.*(\.\.|\/\/|\/\.|@\{|\.lock(\/|$)|[/.]$))[^\s~^:?*
 export const slot = table({
   name,
   kind: text,
-  args: z.array(z.string()).optional(),
-  prompt: z.string().optional(),
-  worktree: table({
-    branch: z.string().regex(BRANCH, "is not a valid branch name").optional(),
-    base: text.optional(),
-  }).optional(),
-  cwd: text.optional(),
-  env: env.optional(),
-  follows: z.union([text, z.literal(false)], "must be a slot's name, or false").optional(),
-  context: z.enum(["keep", "fresh"]).optional(),
+  args: z.optional(z.array(z.string())),
+  prompt: z.optional(z.string()),
+  worktree: z.optional(
+    table({
+      branch: z.optional(z.string().check(z.regex(BRANCH, "is not a valid branch name"))),
+      base: z.optional(text),
+    }),
+  ),
+  cwd: z.optional(text),
+  env: z.optional(env),
+  follows: z.optional(z.union([text, z.literal(false)], "must be a slot's name, or false")),
+  context: z.optional(z.enum(["keep", "fresh"])),
 });
 
 export const blockedRule = table({
-  pattern: z
-    .string()
-    .regex(/\S/, "must not be empty")
-    .refine((pattern) => !pattern.includes("*"), "must be the question's exact text, with no wildcard"),
+  pattern: z.string().check(
+    z.regex(/\S/, "must not be empty"),
+    z.refine((pattern) => !pattern.includes("*"), "must be the question's exact text, with no wildcard"),
+  ),
   send: z.union([text, argv], 'must be key names, such as "enter"'),
 });
 
 export const loopKeys = {
-  name: text.optional(),
-  max_iterations: z.int("must be a whole number").min(0, "must not be negative").optional(),
-  on_blocked: z.enum(["escalate", "pause", "auto"]).optional(),
-  on_conflict: text.optional(),
-  handoff_dir: text.optional(),
-  allow_shared_cwd: z.boolean().optional(),
-  strict: z.boolean().optional(),
-  timeout: duration.optional(),
-  turn_timeout: duration.optional(),
+  name: z.optional(text),
+  max_iterations: z.optional(z.int("must be a whole number").check(z.gte(0, "must not be negative"))),
+  on_blocked: z.optional(z.enum(["escalate", "pause", "auto"])),
+  on_conflict: z.optional(text),
+  handoff_dir: z.optional(text),
+  allow_shared_cwd: z.optional(z.boolean()),
+  strict: z.optional(z.boolean()),
+  timeout: z.optional(duration),
+  turn_timeout: z.optional(duration),
   ...sharedKeys,
 };
 
 export const loopSettings = table(loopKeys);
 
-export const rule = table({ name: text.optional(), when: predicate, then: action, timeout: duration.optional() });
+export const rule = table({ name: z.optional(text), when: predicate, then: action, timeout: z.optional(duration) });
 
 export const loopFile = table({
-  loop: loopSettings.optional(),
-  vars: vars.optional(),
-  slot: z.array(slot, "must be written as [[slot]] tables").min(1, "must not be empty"),
-  rule: z.array(rule, "must be written as [[rule]] tables").optional(),
-  blocked_rule: z.array(blockedRule, "must be written as [[blocked_rule]] tables").optional(),
+  loop: z.optional(loopSettings),
+  vars: z.optional(vars),
+  slot: z.array(slot, "must be written as [[slot]] tables").check(z.minLength(1, "must not be empty")),
+  rule: z.optional(z.array(rule, "must be written as [[rule]] tables")),
+  blocked_rule: z.optional(z.array(blockedRule, "must be written as [[blocked_rule]] tables")),
 });

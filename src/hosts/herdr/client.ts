@@ -1,15 +1,14 @@
 /** herdr's socket: one JSON line in and one out, on a connection for each request. */
-import { writeSync } from "node:fs";
-import { connect, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { join } from "node:path";
 import { configHome } from "../../system/dirs.ts";
-import { at, numberAt, parseJson, stringAt } from "../../system/json.ts";
+import { at, parseJson, stringAt } from "../../system/json.ts";
 import type { Env } from "../../system/process.ts";
+import { connectWith } from "./connect.ts";
 
 /** herdr 0.8.0. The protocol number only ever rises. */
 export const MIN_PROTOCOL = 19;
 const CALL_TIMEOUT_MS = 10_000;
-const MOST_CONNECTS = 64;
 
 export class HerdrError extends Error {
   /** herdr's own code, or `unreachable`. */
@@ -80,10 +79,7 @@ function open(
   on: { line(line: unknown): void; closed(why: string): void },
 ): Socket {
   const request = Buffer.from(`${JSON.stringify({ id: method, method, params })}\n`);
-  const socket = connectAhead(process.platform === "win32" ? `\\\\.\\pipe\\${path}` : path);
-  const written = writeAtOnce(socket, request);
-  // Never `end`: herdr takes a half-close for hanging up.
-  if (written < request.length) socket.write(request.subarray(written));
+  const socket = connectWith(process.platform === "win32" ? `\\\\.\\pipe\\${path}` : path, request);
   let why = "it closed the connection";
   let partial = "";
   socket.setEncoding("utf8").on("data", (chunk: string) => {
@@ -96,30 +92,4 @@ function open(
     why = error.code ?? error.message;
   });
   return socket.on("close", () => on.closed(why));
-}
-
-/**
- * herdr sleeps for 100 ms if a new connection has no bytes yet, and Node holds a write back until the next turn of its
- * loop. A Unix socket is connected as soon as `connect` returns, so the request goes out on the descriptor itself.
- */
-function writeAtOnce(socket: Socket, request: Buffer): number {
-  try {
-    return writeSync(numberAt(socket, "_handle", "fd") ?? -1, request);
-  } catch {
-    return 0;
-  }
-}
-
-/**
- * On a busy machine the kernel gives our core to the thread that `connect` wakes, which finds no bytes before we can
- * write any. Nothing has been sent on such a connection, so it is safe to drop it for another.
- */
-function connectAhead(path: string): Socket {
-  const preemptions = () => process.resourceUsage().involuntaryContextSwitches;
-  for (let attempt = 1; ; attempt++) {
-    const before = preemptions();
-    const socket = connect(path);
-    if (preemptions() === before || attempt === MOST_CONNECTS) return socket;
-    socket.on("error", () => {}).destroy();
-  }
 }

@@ -29,6 +29,7 @@ export function harnessHome(home: string, url: string, { trusted, subscription }
     customApiKeyResponses: { approved: [KEY], rejected: [] },
     projects: Object.fromEntries(trusted.map((path) => [path, { hasTrustDialogAccepted: true }])),
   });
+  put(".claude/settings.json", { disableDeepLinkRegistration: "disable" });
   put(
     ".codex/config.toml",
     `model = "mock-model"
@@ -66,6 +67,11 @@ ${trusted.map((path) => `[projects."${path}"]\ntrust_level = "trusted"\n`).join(
     ANTHROPIC_BASE_URL: url,
     ...(subscription ? { CLAUDE_CODE_OAUTH_TOKEN: KEY } : { ANTHROPIC_API_KEY: KEY }),
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1",
+    // Harnesses fetch plugins and catalogues unasked. The scripted model is no proxy, so those requests end there.
+    GIT_ALLOW_PROTOCOL: "file",
+    HTTPS_PROXY: url,
+    NO_PROXY: "127.0.0.1,localhost",
     MOCK_KEY: KEY,
     PI_OFFLINE: "1",
     OPENCODE_CONFIG_CONTENT: JSON.stringify({ model: "mock/m", provider: { mock: provider } }),

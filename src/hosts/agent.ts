@@ -1,4 +1,5 @@
 import { pointTo, turnOf } from "../core/loop/frame.ts";
+import { sleep } from "../system/clock.ts";
 import type { Driver, Release } from "./host.ts";
 import type { Tracker } from "./tracker.ts";
 
@@ -14,11 +15,15 @@ export interface Delivery {
   file: string;
 }
 
+/** A harness takes this long from accepting its first prompt to asking its model, and longer if another is booting. */
+const HEAD_START_MS = 250;
+
 /** One slot's agent on any host. Each call is safe to make again after a crash: the feed says what was done. */
 export class Agent {
   readonly #tracker: Tracker;
   readonly #driver: Driver;
   readonly #adopted: Promise<void>;
+  readonly #prompted = new AbortController();
   /** Gives up on a prompt that has not left yet. */
   #unsent: AbortController | undefined;
   #busy: Promise<unknown> = Promise.resolve();
@@ -35,12 +40,19 @@ export class Agent {
 
   async start(byHand: boolean, signal: AbortSignal): Promise<void> {
     await this.#adopted;
+    if (!byHand) {
+      await sleep(this.#tracker.clock, HEAD_START_MS, AbortSignal.any([signal, this.#prompted.signal])).catch(() => {});
+      signal.throwIfAborted();
+      // A prompt starts the agent by itself.
+      if (this.#prompted.signal.aborted) return;
+    }
     const starting = this.#driver.start(byHand, signal);
     await (this.#driver.queuesPrompts ? starting : this.#beforeNextPrompt(starting));
   }
 
   async deliver(delivery: Delivery, cancelled: AbortSignal): Promise<void> {
     const { model } = this.#tracker;
+    this.#prompted.abort();
     this.#unsent = new AbortController();
     const signal = AbortSignal.any([cancelled, this.#unsent.signal]);
     await this.#adopted;

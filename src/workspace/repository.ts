@@ -30,6 +30,11 @@ export class Repository {
     this.#refs = new Coprocess(["update-ref", "-m", "herdr-loop", "--stdin"], this.options);
   }
 
+  /** Starts the helpers now, for a caller that has to wait anyway. */
+  warmUp(): void {
+    for (const helper of [this.#names, this.#objects, this.#refs]) helper.start();
+  }
+
   async resolve(revision: string): Promise<string | undefined> {
     const answer = await this.#names.ask(() => `${revision.replaceAll("\n", " ")}\n`);
     return /^[0-9a-f]+$/.test(answer) ? answer : undefined;

@@ -156,7 +156,9 @@ export class Tree {
   async #stage(): Promise<string> {
     const staged = this.#staged;
     this.#staged = undefined;
-    const added = await git([...this.excludesSetting, "add", "--all", "--verbose"], this.#git);
+    const adding = git([...this.excludesSetting, "add", "--all", "--verbose"], this.#git);
+    this.repository.warmUp();
+    const added = await adding;
     this.#staged = added === "" && staged ? staged : await git(["write-tree"], this.#git);
     return this.#staged;
   }

@@ -8,11 +8,12 @@ import { startRealHerdr } from "../test/support/herdr/real.ts";
 import type { Script } from "../test/support/model.ts";
 import { eq, finish, gate, prompt, rule, slot } from "../test/support/toml.ts";
 import { atTheModel, medianTiming, type Timing } from "./at-the-model.ts";
+import { driveBare } from "./bare-driver.ts";
 import { ended, execute, inBox, type Row, ratio, skipped } from "./measure.ts";
 
 type Herdr = Awaited<ReturnType<typeof startRealHerdr>>;
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const GATE = "echo >> $OUT/gates; test $(wc -l < $OUT/gates) = 5";
 const LOOP = `[loop]\nmax_iterations = 10\ntimeout = "90s"\n${slot("impl", "claude", 'prompt = "Work"')}${slot("review", "pi")}
 ${rule(eq("slot", "impl"), prompt("review", "Review"))}${rule(eq("slot", "review"), gate(GATE, finish(), prompt("impl", "Again")))}`;
@@ -57,6 +58,8 @@ function time(drive: (box: Box, herdr: Herdr) => Promise<void>): Promise<Timing>
         herdr = await startRealHerdr({ env: box.env });
         await herdr.call("workspace.create", { cwd: box.repo });
         box.env.HERDR_SOCKET_PATH = herdr.socket;
+        // herdr and its first shell are still starting.
+        await sleep(500);
         return herdr;
       };
       return atTheModel(box, { turns: 10, thinkMs: 1500, script }, ready, (started) => drive(box, started)).finally(
@@ -70,14 +73,18 @@ function time(drive: (box: Box, herdr: Herdr) => Promise<void>): Promise<Timing>
 export async function benchPanes(): Promise<Row[]> {
   const work = "panes, claude and pi, ten turns with a gate";
   if (!hasHarnesses || !process.env.HERDR_BIN) return skipped(work, "HERDR_BIN and HARNESS_BIN");
-  const [loops, plains]: [Timing[], Timing[]] = [[], []];
+  const [loops, plains, bares]: [Timing[], Timing[], Timing[]] = [[], [], []];
+  // The first use after a build compiles the command.
+  await time(withLoop);
   for (let round = 0; round < ROUNDS; round++) {
     loops.push(await time(withLoop));
     plains.push(await time(withPlainCalls));
+    bares.push(await time((box, { socket }) => driveBare(box, socket, () => execute(box, "sh", "-c", GATE))));
   }
-  const [ours, theirs] = [medianTiming(loops), medianTiming(plains)];
+  const [ours, theirs, bare] = [medianTiming(loops), medianTiming(plains), medianTiming(bares)];
   const targets = { overhead: 1 / 10, hop: 1 / 8, start: 1 / 8 };
-  return (["overhead", "hop", "start"] as const).map((key) =>
+  return (["overhead", "hop", "start"] as const).flatMap((key) => [
     ratio(`${work}: ${key}`, ours[key], "herdr's plain calls", theirs[key], targets[key]),
-  );
+    ratio("the same", ours[key], "a bare script", bare[key]),
+  ]);
 }

@@ -5,6 +5,7 @@ import { hasHarnesses } from "../test/support/harness-home.ts";
 import type { Script } from "../test/support/model.ts";
 import { finish, prompt, solo } from "../test/support/toml.ts";
 import { atTheModel } from "./at-the-model.ts";
+import { driveBareCodex } from "./bare-codex.ts";
 import { ended, inBox, type Row, ratio, sideBySide, skipped } from "./measure.ts";
 import { EMIT, RALPH_BIN, ralphOn } from "./ralph.ts";
 
@@ -46,6 +47,16 @@ export async function benchHeadless(): Promise<Row[]> {
         ),
       );
       rows.push(ratio(`headless hop, ${kind}, context = "${context}"`, ours.hop, "ralph", theirs.hop, most));
+      if (kind !== "codex" || context !== "keep") continue;
+      const bare = await inBox((box) =>
+        atTheModel(
+          box,
+          options,
+          async () => {},
+          () => driveBareCodex(box, TURNS),
+        ),
+      );
+      rows.push(ratio("the same", ours.hop, "a bare script", bare.hop));
     }
   }
   return rows;

@@ -118,7 +118,7 @@ export async function benchIdle(): Promise<Row[]> {
 }
 
 /** Two slots hand a turn back and forth while all the others are mid-turn. */
-function fleet(slots: number): Promise<{ hop: number; herdrShare: number }> {
+function fleet(slots: number): Promise<{ hop: number; herdrShare: number; ownShare: number }> {
   return inBox(async (box) => {
     const herdr = await startRealHerdr({ env: box.env });
     Object.assign(box.env, herdr.env);
@@ -139,14 +139,22 @@ function fleet(slots: number): Promise<{ hop: number; herdrShare: number }> {
       }
     };
     const server = Number(readdirSync("/proc").find(isServer));
-    const [before, since] = [usageOf(server).cpuMs, performance.now()];
-    await sleep(10_000);
-    const herdrShare = (100 * (usageOf(server).cpuMs - before)) / (performance.now() - since);
+    const daemon = json.pid;
+    if (!daemon) throw new Error("the run has no process");
+    const share = async () => {
+      const [before, since] = [usageOf(server).cpuMs, performance.now()];
+      await sleep(20_000);
+      return (100 * (usageOf(server).cpuMs - before)) / (performance.now() - since);
+    };
+    process.kill(daemon, "SIGSTOP");
+    const ownShare = await share();
+    process.kill(daemon, "SIGCONT");
+    const herdrShare = await share();
     box.release("go");
     await until(() => box.lines("turns").length >= slots + 200, "200 turns", 600_000);
     const starts = turnStarts(box, json.run, (note) => !note.slot.startsWith("other")).slice(1);
     await herdr.stop();
-    return { herdrShare, hop: median(starts.slice(1).map((at, index) => at - (starts[index] ?? 0))) };
+    return { herdrShare, ownShare, hop: median(starts.slice(1).map((at, index) => at - (starts[index] ?? 0))) };
   });
 }
 
@@ -158,7 +166,7 @@ export async function benchFleet(): Promise<Row[]> {
     {
       work: "200 pane slots mid-turn: herdr's CPU",
       measured: `${many.herdrShare.toFixed(1)}%`,
-      beside: `2 slots: ${two.herdrShare.toFixed(1)}%`,
+      beside: `with our daemon stopped: ${many.ownShare.toFixed(1)}%; 2 slots: ${two.herdrShare.toFixed(1)}%`,
       target: "< 15%",
       met: many.herdrShare < 15,
     },

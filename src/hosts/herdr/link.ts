@@ -40,6 +40,9 @@ const LIFECYCLE = ["pane.exited", "pane.closed", "pane.moved", "tab.closed", "wo
   type,
 }));
 
+/** A snapshot costs herdr about half a millisecond for each pane. Beyond this many, they are spaced out in proportion. */
+const PANES_PER_INTERVAL = 40;
+
 export interface LinkOptions {
   socket: string;
   /** The workspace that the run was started in. */
@@ -58,6 +61,7 @@ export class Link {
   #looking: Promise<void> | undefined;
   #again: Promise<void> | undefined;
   #downSince: number | undefined;
+  #panes = 0;
   #workspace: Promise<string> | undefined;
 
   constructor(options: LinkOptions) {
@@ -141,7 +145,7 @@ export class Link {
     this.#cancelTimer();
     if (this.#watchers.size === 0) return;
     const { clock, intervalMs, socket } = this.#options;
-    this.#cancelTimer = clock.after(intervalMs, () => void this.look());
+    this.#cancelTimer = clock.after(intervalMs * Math.max(1, this.#panes / PANES_PER_INTERVAL), () => void this.look());
     if (this.#downSince !== undefined) return;
     this.#unsubscribe ??= subscribe(
       socket,
@@ -163,6 +167,7 @@ export class Link {
       () => undefined,
     );
     this.#downSince = session ? undefined : (this.#downSince ?? clock.now());
+    this.#panes = session?.panes.length ?? 0;
     const seen = session ?? clock.now() - (this.#downSince ?? 0);
     // A call that fails here is made again at the next look.
     await Promise.all(observers.map((observe) => observe(seen).catch((error: unknown) => log(String(error)))));

@@ -49,8 +49,9 @@ export class Permits {
   /** Makes the table match what the run needs now. */
   sync(needs: PermitNeed[], now: number): PermitNews {
     const news: PermitNews = { inputs: [], freed: false };
+    const bySlot = new Map(needs.map((need) => [need.slot, need]));
     for (const [slot, { ticket, held }] of this.#mine) {
-      const need = needs.find((it) => it.slot === slot);
+      const need = bySlot.get(slot);
       // A slot whose next turn is due at once goes to the back of the queue like any other.
       if (need && (need.mode === "hold" || (!held && need.mode === "wait"))) continue;
       this.#db.run("DELETE FROM permits WHERE ticket = ?", ticket);

@@ -1,4 +1,5 @@
 import type { Budget, GraphSpec } from "../../manifest/spec.ts";
+import { copyOf } from "../copy.ts";
 import type { Note } from "../notes.ts";
 import { type Ending, newRunState, type PassedGate, type Result, type RunInput, type RunState } from "../run.ts";
 import type { Spend } from "../spend.ts";
@@ -132,7 +133,7 @@ export function newGraphState(run: string, now: number): GraphState {
 export function editNode({ state, copied }: GraphDraft, name: string): NodeState {
   const before = state.nodes[name];
   if (before && copied.has(name)) return before;
-  const node: NodeState = before ? JSON.parse(JSON.stringify(before)) : { state: "pending" };
+  const node: NodeState = before ? copyOf(before) : { state: "pending" };
   copied.add(name);
   state.nodes[name] = node;
   return node;

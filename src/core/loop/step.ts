@@ -1,4 +1,5 @@
 import type { LoopSpec } from "../../manifest/spec.ts";
+import { copyOf } from "../copy.ts";
 import {
   comesTooLate,
   finishStep,
@@ -21,7 +22,7 @@ import { onAgentEvent, onCollected } from "./turns.ts";
 
 /** The loop reducer. It is pure, and an input that comes twice, or after its effect was cancelled, changes nothing. */
 export function stepLoop(spec: LoopSpec, before: LoopState, input: LoopInput, at: number): Step<LoopState> {
-  const draft: LoopDraft = { spec, state: JSON.parse(JSON.stringify(before)) as LoopState, notes: [] };
+  const draft: LoopDraft = { spec, state: copyOf(before), notes: [] };
   draft.state.now = Math.max(before.now, at);
   if (before.stopped || ("restart" in input && input.restart))
     allowForDowntime(draft.state, draft.state.now - before.now);

@@ -16,8 +16,10 @@ export async function connect(server: Server, identity: string): Promise<Link> {
     await within(CALL_MS, () => connection.workflowService.describeNamespace({ namespace }));
   } catch (error) {
     await connection.close();
+    // The SDK's own message is the same for a wrong key as for a server that is down.
+    const cause = (error as Error).cause ?? error;
     throw new UsageError(
-      `cannot use the namespace ${namespace} of the Temporal server at ${server.address}: ${messageOf(error)}`,
+      `cannot use the namespace ${namespace} of the Temporal server at ${server.address}: ${messageOf(cause)}`,
     );
   }
   const { workflow } = new Client({ connection, namespace, identity });

@@ -49,8 +49,9 @@ export function summaryOf(view: RunView, now = Date.now()): string {
         `${node} ${it.state}${workersOf(it)}${it.outcome ? `: ${it.outcome}` : ""}${it.failedItems ? ` (${it.detail})` : ""}`,
     ),
   );
-  const shown = Object.entries(slots).filter(
-    ([, slot]) => !nodes || (!isOver && (slot.status !== "idle" || slot.waitsFor)),
+  const neededNoAgent = state === "succeeded" && Object.values(slots).every((slot) => slot.turns === 0);
+  const shown = Object.entries(slots).filter(([, slot]) =>
+    nodes ? !isOver && (slot.status !== "idle" || slot.waitsFor) : !neededNoAgent,
   );
   add(
     "slots",

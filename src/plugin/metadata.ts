@@ -2,7 +2,7 @@
 import type { Note } from "../core/notes.ts";
 import { oneLine } from "../core/text.ts";
 import { call } from "../hosts/herdr/client.ts";
-import type { PaneInfo } from "../hosts/herdr/link.ts";
+import { type PaneInfo, spacedOut } from "../hosts/herdr/link.ts";
 import type { Plan } from "../journal/plan.ts";
 import { sleep, systemClock } from "../system/clock.ts";
 
@@ -18,6 +18,7 @@ export class PaneMetadata {
   /** By the pane's label. */
   readonly #slots = new Map<string, { kind: string; tokens: Tokens; hasEnded?: boolean }>();
   readonly #timers = new Map<number, NodeJS.Timeout>();
+  #panes = 0;
   #reporting = Promise.resolve();
 
   constructor(socket: string) {
@@ -57,7 +58,7 @@ export class PaneMetadata {
         this.#timers.delete(ms);
         void this.#report();
       };
-      this.#timers.set(ms, setTimeout(look, ms).unref());
+      this.#timers.set(ms, setTimeout(look, spacedOut(ms, this.#panes)).unref());
     }
   }
 
@@ -71,6 +72,7 @@ export class PaneMetadata {
     if (this.#slots.size === 0) return;
     const ended = [...this.#slots].filter(([, slot]) => slot.hasEnded);
     const { snapshot } = await call<{ snapshot: { panes: Pane[] } }>(this.#socket, "session.snapshot");
+    this.#panes = snapshot.panes.length;
     const reports = snapshot.panes.flatMap(({ pane_id, label = "", tokens: shown = {} }) => {
       const slot = this.#slots.get(label);
       if (!slot || Object.entries(slot.tokens).every(([key, value]) => shown[key as keyof Tokens] === value)) return [];

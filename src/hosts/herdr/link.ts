@@ -40,8 +40,10 @@ const LIFECYCLE = ["pane.exited", "pane.closed", "pane.moved", "tab.closed", "wo
   type,
 }));
 
-/** A snapshot costs herdr about half a millisecond for each pane. Beyond this many, they are spaced out in proportion. */
-const PANES_PER_INTERVAL = 40;
+/** A snapshot holds herdr up for about half a millisecond a pane, so beyond 20 panes they are spaced out in proportion. */
+export function spacedOut(ms: number, panes: number): number {
+  return ms * Math.max(1, panes / 20);
+}
 
 export interface LinkOptions {
   socket: string;
@@ -145,7 +147,7 @@ export class Link {
     this.#cancelTimer();
     if (this.#watchers.size === 0) return;
     const { clock, intervalMs, socket } = this.#options;
-    this.#cancelTimer = clock.after(intervalMs * Math.max(1, this.#panes / PANES_PER_INTERVAL), () => void this.look());
+    this.#cancelTimer = clock.after(spacedOut(intervalMs, this.#panes), () => void this.look());
     if (this.#downSince !== undefined) return;
     this.#unsubscribe ??= subscribe(
       socket,

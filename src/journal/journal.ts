@@ -3,6 +3,7 @@ import type { RunState } from "../core/run.ts";
 import { isAlive, type ProcessId } from "../system/identity.ts";
 import type { Database } from "./database.ts";
 import type { Plan } from "./plan.ts";
+import { stateText } from "./state-text.ts";
 
 export type RunStatus = "running" | "waiting" | "interrupted" | "succeeded" | "failed";
 
@@ -87,7 +88,7 @@ export class Journal {
       const sql = "INSERT INTO events (root, run, at, input, effects, notes) VALUES (?, ?, ?, ?, ?, ?)";
       this.db.run(sql, root, state.run, state.now, JSON.stringify(input), json(effects), json(notes));
     }
-    this.db.run("UPDATE states SET state = ? WHERE run = ?", JSON.stringify(state), state.run);
+    this.db.run("UPDATE states SET state = ? WHERE run = ?", stateText(state), state.run);
     const [status, reason] = statusOf(state);
     const row = `${status} ${reason} ${Math.floor(state.now / 1000)}`;
     if (this.#stored.get(state.run) === row) return;

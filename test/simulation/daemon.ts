@@ -10,6 +10,7 @@ import type { Command, LiveRun } from "../../src/runtime/live-run.ts";
 import type { Services } from "../../src/runtime/services.ts";
 import { sleep } from "../../src/system/clock.ts";
 import { UsageError } from "../../src/system/errors.ts";
+import { FreezingJournal } from "./freezing-journal.ts";
 import type { Referee } from "./rules.ts";
 import type { Life, Universe } from "./universe.ts";
 import { fakeGraphWorld, fakeLoopWorld } from "./worlds.ts";
@@ -91,7 +92,7 @@ export class Daemon {
       },
     });
     return {
-      journal: new Journal(mortal),
+      journal: new FreezingJournal(mortal),
       clock: life.clock,
       self: { pid: life.pid, started: "" },
       isAlive: ({ pid }) => !universe.lives.get(pid)?.isDead,

@@ -1,5 +1,5 @@
 import type { Budget, GraphSpec } from "../../manifest/spec.ts";
-import { copyOf } from "../copy.ts";
+import { toEdit } from "../draft.ts";
 import type { Note } from "../notes.ts";
 import { type Ending, newRunState, type PassedGate, type Result, type RunInput, type RunState } from "../run.ts";
 import type { Spend } from "../spend.ts";
@@ -117,8 +117,6 @@ export interface GraphDraft {
   spec: GraphSpec;
   state: GraphState;
   notes: Note[];
-  /** The nodes that this step has its own copy of. */
-  copied: Set<string>;
 }
 
 export function newGraphState(run: string, now: number): GraphState {
@@ -129,12 +127,7 @@ export function newGraphState(run: string, now: number): GraphState {
   };
 }
 
-/** A node's state, to be changed. Only such nodes are copied, so that a step costs little in a graph of thousands. */
-export function editNode({ state, copied }: GraphDraft, name: string): NodeState {
-  const before = state.nodes[name];
-  if (before && copied.has(name)) return before;
-  const node: NodeState = before ? copyOf(before) : { state: "pending" };
-  copied.add(name);
-  state.nodes[name] = node;
-  return node;
+export function editNode({ state: { nodes } }: GraphDraft, name: string): NodeState {
+  nodes[name] = toEdit(nodes, name) ?? { state: "pending" };
+  return nodes[name];
 }

@@ -1,5 +1,5 @@
 import type { GraphSpec } from "../../manifest/spec.ts";
-import { copyOf } from "../copy.ts";
+import { withDraft } from "../draft.ts";
 import { gateLabel } from "../loop/analysis.ts";
 import { comesTooLate, finishStep, onControl, park, recordResult, resumeRun, type Step, settle } from "../run.ts";
 import { addSpend } from "../spend.ts";
@@ -12,12 +12,13 @@ const MOST_GATES = 50;
 
 /** The graph reducer, which pipelines share. Like the loop's, it is pure and takes no harm from a repeated input. */
 export function stepGraph(spec: GraphSpec, before: GraphState, input: GraphInput, at: number): Step<GraphState> {
-  const rest = copyOf({ ...before, nodes: {} });
-  const state = { ...rest, nodes: { ...before.nodes }, now: Math.max(before.now, at) };
-  const draft: GraphDraft = { spec, state, notes: [], copied: new Set() };
-  apply(draft, input);
-  if (!state.stopped) progress(draft);
-  return finishStep(before, state, draft.notes);
+  return withDraft(before, ["nodes"], (state) => {
+    const draft: GraphDraft = { spec, state, notes: [] };
+    state.now = Math.max(before.now, at);
+    apply(draft, input);
+    if (!state.stopped) progress(draft);
+    return finishStep(before, state, draft.notes);
+  });
 }
 
 function apply(draft: GraphDraft, input: GraphInput): void {

@@ -1,7 +1,7 @@
 import { beginEnding, type Ending, start } from "../run.ts";
 import { slotsInUse } from "./analysis.ts";
 import { isInUse } from "./places.ts";
-import type { LoopDraft } from "./state.ts";
+import { type LoopDraft, slotState } from "./state.ts";
 
 /** Decides the run. Its result is the last gated tree, else the first slot's. */
 export function endLoop(draft: LoopDraft, ending: Ending): void {
@@ -10,7 +10,8 @@ export function endLoop(draft: LoopDraft, ending: Ending): void {
   const unfinished = Object.keys(state.places).filter((place) => isInUse(draft, place));
   beginEnding(draft, ending);
   state.rounds = [];
-  for (const [name, slot] of Object.entries(state.slots)) {
+  for (const name of Object.keys(state.slots)) {
+    const slot = slotState(state, name);
     const unsent = slot.queue.filter((turn) => turn.attempt === 0).length;
     if (ending.ok && unsent > 0) {
       notes.push({ is: "warning", slot: name, text: `the run finished with ${unsent} of ${name}'s prompts unsent` });

@@ -76,7 +76,7 @@ export function endIfPastTimeout(draft: LoopDraft, kind: string, until: number):
 export function interruptOverdueTurns({ spec, state }: LoopDraft): void {
   for (const [name, { phase, blocked }] of Object.entries(state.slots)) {
     if (phase.is !== "working" || blocked || phase.deadline === null || phase.deadline > state.now) continue;
-    phase.deadline = null;
+    slotState(state, name).phase = { ...phase, deadline: null };
     const message = `its turn took longer than the turn_timeout of ${formatDuration(spec.turnTimeoutMs)}`;
     start(state, { do: "interrupt", slot: name, delivery: phase.delivery, message });
   }

@@ -1,5 +1,6 @@
 /** Starting a gate where the work is, and taking the branch that its result, or a person, calls for. */
 import type { GateAction } from "../../manifest/spec.ts";
+import { toEdit } from "../draft.ts";
 import type { GateResult } from "../gate-result.ts";
 import { closeEscalations, escalate, park, settle, start } from "../run.ts";
 import { expandKnown, mapStrings, own } from "../template.ts";
@@ -55,7 +56,7 @@ export function startGate(draft: LoopDraft, round: Round, firing: Firing, action
 export function onGated(draft: LoopDraft, input: Extract<LoopInput, { is: "gated" }>): void {
   const { spec, state, notes } = draft;
   const round = state.rounds.find((it) => it.firing?.awaits === input.effect);
-  const effect = state.pending[input.effect];
+  const effect = toEdit(state.pending, input.effect);
   if (!round?.firing || effect?.do !== "gate") return;
   const { firing } = round;
   const { result, snapshot, checks } = input;

@@ -1,5 +1,6 @@
 import type { Check, EnvRef, LoopSpec, Slot } from "../../manifest/spec.ts";
 import type { AgentEvent, TurnEvent } from "../agent-event.ts";
+import { toEdit } from "../draft.ts";
 import type { Handoff } from "../field.ts";
 import type { FileRef, GateResult } from "../gate-result.ts";
 import type { Note, Trial } from "../notes.ts";
@@ -256,13 +257,13 @@ export function slotSpec(spec: LoopSpec, name: string): Slot {
 }
 
 export function slotState(state: LoopState, name: string): SlotState {
-  const slot = state.slots[name];
+  const slot = toEdit(state.slots, name);
   if (!slot) throw new Error(`the run has no slot "${name}"`);
   return slot;
 }
 
 export function placeOf({ spec, state }: Pick<LoopDraft, "spec" | "state">, slot: string): PlaceState | undefined {
-  return state.places[slotSpec(spec, slot).place];
+  return toEdit(state.places, slotSpec(spec, slot).place);
 }
 
 export function statusOf(slot: SlotState): "idle" | "working" | "blocked" {

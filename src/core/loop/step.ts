@@ -1,5 +1,5 @@
 import type { LoopSpec } from "../../manifest/spec.ts";
-import { copyOf } from "../copy.ts";
+import { toEdit, withDraft } from "../draft.ts";
 import {
   comesTooLate,
   finishStep,
@@ -22,13 +22,14 @@ import { onAgentEvent, onCollected } from "./turns.ts";
 
 /** The loop reducer. It is pure, and an input that comes twice, or after its effect was cancelled, changes nothing. */
 export function stepLoop(spec: LoopSpec, before: LoopState, input: LoopInput, at: number): Step<LoopState> {
-  const draft: LoopDraft = { spec, state: copyOf(before), notes: [] };
-  draft.state.now = Math.max(before.now, at);
-  if (before.stopped || ("restart" in input && input.restart))
-    allowForDowntime(draft.state, draft.state.now - before.now);
-  apply(draft, input);
-  if (!draft.state.stopped) progress(draft);
-  return finishStep(before, draft.state, draft.notes);
+  return withDraft(before, ["slots", "places", "pending"], (state) => {
+    const draft: LoopDraft = { spec, state, notes: [] };
+    state.now = Math.max(before.now, at);
+    if (before.stopped || ("restart" in input && input.restart)) allowForDowntime(state, state.now - before.now);
+    apply(draft, input);
+    if (!state.stopped) progress(draft);
+    return finishStep(before, state, draft.notes);
+  });
 }
 
 function apply(draft: LoopDraft, input: LoopInput): void {
@@ -128,7 +129,8 @@ function onSteer({ state }: LoopDraft, name: string, text: string, midTurn: bool
 
 function onResume(draft: LoopDraft, retry: boolean, now: boolean): void {
   resumeRun(draft, retry);
-  for (const slot of Object.values(draft.state.slots)) {
+  for (const name of Object.keys(draft.state.slots)) {
+    const slot = slotState(draft.state, name);
     if (retry) slot.halted = null;
     if (now && slot.queue[0]) slot.queue[0].notBefore = undefined;
   }
@@ -136,8 +138,12 @@ function onResume(draft: LoopDraft, retry: boolean, now: boolean): void {
 
 /** Time without a process is no part of a turn's timeout, and no tree is known to have stayed as it was. */
 function allowForDowntime(state: LoopState, downMs: number): void {
-  for (const { phase, blocked } of Object.values(state.slots)) {
+  for (const name of Object.keys(state.slots)) {
+    const { phase, blocked } = slotState(state, name);
     if (phase.is === "working" && phase.deadline !== null && !blocked) phase.deadline += downMs;
   }
-  for (const effect of Object.values(state.pending)) if (effect.do === "gate") effect.fresh = false;
+  for (const id of Object.keys(state.pending)) {
+    const effect = toEdit(state.pending, id);
+    if (effect?.do === "gate") effect.fresh = false;
+  }
 }

@@ -16,6 +16,8 @@ const MIGRATIONS = [
    CREATE INDEX runs_owned ON runs (pid) WHERE pid IS NOT NULL;
    CREATE TABLE plans (run TEXT PRIMARY KEY, plan TEXT NOT NULL);
    CREATE TABLE states (run TEXT PRIMARY KEY, state TEXT NOT NULL);
+   CREATE TABLE entries (
+     run TEXT NOT NULL, part TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (run, part, key));
    CREATE TABLE events (
      id INTEGER PRIMARY KEY AUTOINCREMENT, root TEXT NOT NULL, run TEXT NOT NULL, at INTEGER NOT NULL,
      input TEXT NOT NULL, effects TEXT, notes TEXT);

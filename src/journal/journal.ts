@@ -3,7 +3,7 @@ import type { RunState } from "../core/run.ts";
 import { isAlive, type ProcessId } from "../system/identity.ts";
 import type { Database } from "./database.ts";
 import type { Plan } from "./plan.ts";
-import { stateText } from "./state-text.ts";
+import { readState, writeState } from "./states.ts";
 
 export type RunStatus = "running" | "waiting" | "interrupted" | "succeeded" | "failed";
 
@@ -75,20 +75,20 @@ export class Journal {
         ],
       );
       this.db.run("INSERT INTO plans VALUES (?, ?)", run, JSON.stringify(plan));
-      this.db.run("INSERT INTO states VALUES (?, ?)", run, JSON.stringify(state));
+      writeState(this.db, state);
     };
     // Nothing acts on a new run until its first step, whose sync covers this too.
     this.db.unsynced(() => this.db.transaction(write));
   }
 
-  /** Stores steps and the state that they led to. Call it inside a transaction. */
-  record(root: string, state: RunState<unknown>, steps: Recorded[]): void {
+  /** Stores steps and the state that they led to from `before`, the stored one. Call it inside a transaction. */
+  record(root: string, state: RunState<unknown>, steps: Recorded[], before?: RunState<unknown>): void {
     const json = (value: object) => (Object.keys(value).length > 0 ? JSON.stringify(value) : null);
     for (const { input, effects, notes } of steps) {
       const sql = "INSERT INTO events (root, run, at, input, effects, notes) VALUES (?, ?, ?, ?, ?, ?)";
       this.db.run(sql, root, state.run, state.now, JSON.stringify(input), json(effects), json(notes));
     }
-    this.db.run("UPDATE states SET state = ? WHERE run = ?", stateText(state), state.run);
+    writeState(this.db, state, before);
     const [status, reason] = statusOf(state);
     const row = `${status} ${reason} ${Math.floor(state.now / 1000)}`;
     if (this.#stored.get(state.run) === row) return;
@@ -112,7 +112,7 @@ export class Journal {
   }
 
   state<State extends RunState<unknown>>(run: string): State {
-    return JSON.parse(this.db.get<{ state: string }>("SELECT state FROM states WHERE run = ?", run)?.state ?? "null");
+    return readState(this.db, run);
   }
 
   /** Outermost runs, newest first. */

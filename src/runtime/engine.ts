@@ -113,7 +113,7 @@ export class Engine<State extends RunState<Effect>, Input, Effect extends { do: 
         freed ||= news.freed;
         if (news.inputs.length === 0) break;
       }
-      if (steps.length > 0) journal.record(this.#plan.root, state, steps);
+      if (steps.length > 0) journal.record(this.#plan.root, state, steps, this.state);
     });
     this.state = state;
     if (steps.length > 0)

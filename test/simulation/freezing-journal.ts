@@ -1,10 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
 import { Journal } from "../../src/journal/journal.ts";
 
-/** Later states share parts of a stored one, whose text is kept. A step that changes such a part throws here. */
+/** Later states share parts of a stored one, which are not written again. A step that changes such a part throws. */
 export class FreezingJournal extends Journal {
   override record(...args: Parameters<Journal["record"]>): void {
-    freeze(args[1]);
+    const [, state] = args;
+    freeze(state);
     super.record(...args);
+    if (!isDeepStrictEqual(this.state(state.run), JSON.parse(JSON.stringify(state))))
+      throw new Error("the journal does not hold the state that was stored");
   }
 }
 

@@ -12,7 +12,7 @@ const MOST_GATES = 50;
 
 /** The graph reducer, which pipelines share. Like the loop's, it is pure and takes no harm from a repeated input. */
 export function stepGraph(spec: GraphSpec, before: GraphState, input: GraphInput, at: number): Step<GraphState> {
-  return withDraft(before, ["nodes"], (state) => {
+  return withDraft(before, ["nodes", "pending"], (state) => {
     const draft: GraphDraft = { spec, state, notes: [] };
     state.now = Math.max(before.now, at);
     apply(draft, input);

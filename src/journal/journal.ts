@@ -81,13 +81,18 @@ export class Journal {
     this.db.unsynced(() => this.db.transaction(write));
   }
 
-  /** Stores steps and the state that they led to from `before`, the stored one. Call it inside a transaction. */
-  record(root: string, state: RunState<unknown>, steps: Recorded[], before?: RunState<unknown>): void {
+  /** Stores steps alone. Call it inside the transaction that records the state that they led to. */
+  addSteps(root: string, run: string, at: number, steps: Recorded[]): void {
     const json = (value: object) => (Object.keys(value).length > 0 ? JSON.stringify(value) : null);
     for (const { input, effects, notes } of steps) {
       const sql = "INSERT INTO events (root, run, at, input, effects, notes) VALUES (?, ?, ?, ?, ?, ?)";
-      this.db.run(sql, root, state.run, state.now, JSON.stringify(input), json(effects), json(notes));
+      this.db.run(sql, root, run, at, JSON.stringify(input), json(effects), json(notes));
     }
+  }
+
+  /** Stores steps and the state that they led to from `before`, the stored one. Call it inside a transaction. */
+  record(root: string, state: RunState<unknown>, steps: Recorded[], before?: RunState<unknown>): void {
+    this.addSteps(root, state.run, state.now, steps);
     writeState(this.db, state, before);
     const [status, reason] = statusOf(state);
     const row = `${status} ${reason} ${Math.floor(state.now / 1000)}`;

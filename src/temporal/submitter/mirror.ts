@@ -113,9 +113,8 @@ export class Mirror {
     if (text === this.#stored) return;
     const steps = runs.flatMap(({ state, entries }) => entries.map((entry) => ({ state, ...entry })));
     journal.db.transaction(() => {
-      // The states' tables are written once, after the steps.
       for (const { state, at, notes } of steps.sort((a, b) => a.at - b.at))
-        journal.record(run, { ...state, now: at }, [{ input: { is: "mirrored" }, effects: {}, notes }], state);
+        journal.addSteps(run, state.run, at, [{ input: { is: "mirrored" }, effects: {}, notes }]);
       for (const { state } of runs) journal.record(run, state, []);
     });
     for (const { state } of steps) this.#counts.set(state.run, (this.#counts.get(state.run) ?? 0) + 1);

@@ -1,6 +1,8 @@
 /** What grows: the repository, the run's length, a gate's output, the number of panes; and a daemon at rest. */
-import { readdirSync, readFileSync } from "node:fs";
+
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { allPids } from "../src/system/proc.ts";
 import { until } from "../test/support/box.ts";
 import { startRealHerdr } from "../test/support/herdr/real.ts";
 import { eq, finish, gate, prompt, rule, slot, solo } from "../test/support/toml.ts";
@@ -128,7 +130,7 @@ function fleet(slots: number): Promise<{ hop: number; herdrShare: number; ownSha
     const { json } = await box.loop(`[loop]\nmax_iterations = 400\n${pair}${others.join("")}`, "--detach");
     await until(() => box.lines("turns").length === slots - 1, "every slot's turn", 600_000);
     await sleep(5000);
-    const isServer = (pid: string) => {
+    const isServer = (pid: number) => {
       try {
         return (
           readFileSync(`/proc/${pid}/cmdline`, "utf8").endsWith("\0server\0") &&
@@ -138,7 +140,7 @@ function fleet(slots: number): Promise<{ hop: number; herdrShare: number; ownSha
         return false;
       }
     };
-    const server = Number(readdirSync("/proc").find(isServer));
+    const server = allPids().find(isServer);
     const daemon = json.pid;
     if (!daemon) throw new Error("the run has no process");
     const share = async () => {

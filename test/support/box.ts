@@ -5,7 +5,6 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -13,6 +12,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { RunView } from "../../src/journal/view.ts";
+import { allPids } from "../../src/system/proc.ts";
 import { PROJECT, toolsDir } from "./tools.ts";
 
 export const CLI = join(PROJECT, "dist", "cli.js");
@@ -165,9 +165,9 @@ await() { until [ -e "$OUT/$1" ]; do sleep 0.02; done; }`;
   /** Ends every process that was started from this box, however it detached itself, and removes the box. */
   async dispose(): Promise<void> {
     for (const child of this.#children) child.kill("SIGKILL");
-    for (const pid of existsSync("/proc/self") ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : []) {
+    for (const pid of existsSync("/proc/self") ? allPids() : []) {
       try {
-        if (readFileSync(`/proc/${pid}/environ`).includes(`HOME=${this.home}\0`)) process.kill(Number(pid), "SIGKILL");
+        if (readFileSync(`/proc/${pid}/environ`).includes(`HOME=${this.home}\0`)) process.kill(pid, "SIGKILL");
       } catch {
         // It has gone, or is somebody else's.
       }
